@@ -1,0 +1,1 @@
+"""Assemble and judge verified briefs."""

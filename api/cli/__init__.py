@@ -1,0 +1,1 @@
+"""Commands. Each imports what it needs inside its function, so that --help stays quick."""

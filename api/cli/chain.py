@@ -1,0 +1,5 @@
+"""poll and readings."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""changes, diff and review."""
+
+import typer
+
+commands = typer.Typer()

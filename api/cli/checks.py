@@ -1,0 +1,5 @@
+"""check and verify."""
+
+import typer
+
+commands = typer.Typer()

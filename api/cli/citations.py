@@ -1,0 +1,5 @@
+"""cite."""
+
+import typer
+
+commands = typer.Typer()

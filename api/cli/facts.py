@@ -1,0 +1,5 @@
+"""facts."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""crawl, accept and export."""
+
+import typer
+
+commands = typer.Typer()

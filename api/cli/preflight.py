@@ -1,0 +1,5 @@
+"""preflight and observe."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""sales and mcp."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,60 @@
+"""What every command shares: its settings, its service and safe output."""
+
+import json
+import re
+import sys
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from api.service import Service
+    from api.settings import Settings
+
+T = TypeVar("T")
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+# Control characters and direction overrides would let a page repaint or reorder the terminal.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def settings_of(context: typer.Context) -> "Settings":
+    from api.config import load
+
+    return load(context.obj)
+
+
+def with_service(context: typer.Context, work: Callable[["Service"], Awaitable[T]]) -> T:
+    import asyncio
+
+    from api.service import Service
+
+    async def run() -> T:
+        service = Service(settings_of(context))
+        try:
+            return await work(service)
+        finally:
+            await service.close()
+
+    return asyncio.run(run())
+
+
+def printable(text: str) -> str:
+    """Pass all text from pages, nodes and users through this before it reaches a terminal."""
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def print_json(value: Any) -> None:
+    # printable's escapes are JSON's own, so the value is unchanged.
+    print(printable(json.dumps(value, indent=2, ensure_ascii=False)))
+
+
+def terminal(*, stderr: bool = False) -> "Console":
+    """A Rich console that reads no markup. Piped output is not wrapped, so that it can be searched."""
+    from rich.console import Console
+
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 10_000
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)

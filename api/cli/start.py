@@ -1,0 +1,5 @@
+"""demo and init."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""report, doctor and backup."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""An offline demonstration on sample publishers and simulated nodes."""

@@ -1,0 +1,89 @@
+"""The one place that reads what users supply: files, standard input and request bodies."""
+
+import codecs
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from store.errors import SecondsourceError
+
+MAX_FILE_BYTES = 64 * 2**20
+MAX_NESTING = 32
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: Path) -> str:
+    """The text of a file, or of standard input for "-"."""
+    try:
+        with open(sys.stdin.fileno() if str(path) == "-" else path, "rb", closefd=str(path) != "-") as file:
+            raw = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise SecondsourceError("unreadable_file", f"Cannot read {path}: {error.strerror}.") from error
+    if len(raw) > MAX_FILE_BYTES:
+        raise SecondsourceError("file_too_large", f"{path} is larger than {MAX_FILE_BYTES >> 20} MiB.")
+    return decode(raw, str(path))
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), str(path))
+
+
+def decode(raw: bytes, name: str) -> str:
+    """UTF-8, or UTF-16 as Windows saves it, with the byte order mark dropped and line ends made LF."""
+    encoding = next((encoding for mark, encoding in _MARKS if raw.startswith(mark)), "utf-8-sig")
+    if encoding == "utf-8-sig" and b"\0" in raw[:2]:
+        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
+    try:
+        return raw.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        problem = f"{name} is not UTF-8 or UTF-16 text (line {line}); save it as UTF-8."
+        raise SecondsourceError("invalid_encoding", problem) from error
+
+
+def parse_json(text: str, name: str, parse_float: Callable[[str], Any] = float) -> Any:
+    """Strict JSON: no repeated keys, NaN, lone surrogates or deep nesting."""
+    try:
+        value = json.loads(
+            text, object_pairs_hook=_unique, parse_constant=_no_constant, parse_float=parse_float
+        )
+        _check(value, 1)
+    except RecursionError as error:
+        raise SecondsourceError("invalid_json", f"{name} is nested more than {MAX_NESTING} deep.") from error
+    except UnicodeEncodeError as error:
+        raise SecondsourceError("invalid_json", f"{name} holds half of a surrogate pair.") from error
+    except ValueError as error:
+        raise SecondsourceError("invalid_json", f"{name} is not valid JSON: {error}.") from error
+    return value
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key {key[:80]!r} is repeated")
+        found[key] = value
+    return found
+
+
+def _no_constant(name: str) -> None:
+    raise ValueError(f"{name} is not a number")
+
+
+def _check(value: Any, depth: int) -> None:
+    if isinstance(value, str):
+        value.encode()
+    elif isinstance(value, dict | list):
+        if depth > MAX_NESTING:
+            raise RecursionError
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check(item, depth + 1)

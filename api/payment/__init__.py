@@ -1,0 +1,1 @@
+"""Sell results over x402: charged if and only if delivered."""

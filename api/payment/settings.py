@@ -1,0 +1,7 @@
+"""The [payment] section."""
+
+from store.settings import Section
+
+
+class PaymentSettings(Section):
+    pass

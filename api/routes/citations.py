@@ -1,0 +1,5 @@
+"""The citation table."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

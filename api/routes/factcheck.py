@@ -1,0 +1,5 @@
+"""The fact-checker."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

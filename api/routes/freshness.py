@@ -1,0 +1,5 @@
+"""The freshness report and metrics."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

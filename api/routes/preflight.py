@@ -1,0 +1,5 @@
+"""The payment preflight."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

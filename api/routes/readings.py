@@ -1,0 +1,5 @@
+"""Recorded blocks."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Payment discovery, refund terms and the ledger."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

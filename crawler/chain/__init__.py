@@ -1,0 +1,1 @@
+"""Read blocks from independent nodes."""

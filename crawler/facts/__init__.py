@@ -1,0 +1,1 @@
+"""Decide which passages state the same fact."""

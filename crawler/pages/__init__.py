@@ -1,0 +1,1 @@
+"""Find, fetch and snapshot the publishers' pages."""

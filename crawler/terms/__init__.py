@@ -1,0 +1,1 @@
+"""Collect the payment terms that x402 resources ask."""

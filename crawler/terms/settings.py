@@ -1,0 +1,7 @@
+"""The [terms] section."""
+
+from store.settings import Section
+
+
+class TermsSettings(Section):
+    pass

@@ -1,0 +1,1 @@
+"""Read a page as text, passages and differences."""

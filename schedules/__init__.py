@@ -1,0 +1,1 @@
+"""Decide when things run, and report on them."""

@@ -1,0 +1,1 @@
+"""Keep evidence. All SQL is in this package."""

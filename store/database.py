@@ -1,0 +1,147 @@
+"""One SQLite file: connections, the write helper and the writer thread."""
+
+import asyncio
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, ParamSpec, Self, TypeVar
+
+from sqlite_utils import Database
+
+from store import migrations
+from store.errors import StoreError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+BUSY_SECONDS = 10.0
+
+_DAMAGED = ("store_corrupt", "is damaged or is not a SQLite file; restore it from a backup")
+_UNWRITABLE = ("store_unwritable", "cannot be written; check store.path and its permissions")
+_FAULTS = {
+    sqlite3.SQLITE_BUSY: ("store_locked", "is locked by another process; try again when that has finished"),
+    sqlite3.SQLITE_FULL: ("store_full", "cannot grow because the disk is full; free some space"),
+    sqlite3.SQLITE_IOERR: ("store_io_error", "could not be read or written; check the disk and its space"),
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_READONLY: _UNWRITABLE,
+    sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
+    sqlite3.SQLITE_PERM: _UNWRITABLE,
+}
+
+
+class Store:
+    """Opens and migrates the file. Safe to share between threads: each gets its own connection."""
+
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path)
+        self._local = threading.local()
+        self._connections: dict[threading.Thread, sqlite3.Connection] = {}
+        self._connections_lock = threading.Lock()
+        self._writer = ThreadPoolExecutor(1, thread_name_prefix="store-writer")
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise self._error(*_UNWRITABLE, cause=error.strerror) from error
+        try:
+            with self.explained():
+                self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def db(self) -> Database:
+        """This thread's connection."""
+        db: Database | None = getattr(self._local, "db", None)
+        if db is None:
+            db = self._local.db = self._connect()
+        return db
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        with self.explained():
+            cursor = self.db.conn.cursor()
+            cursor.row_factory = sqlite3.Row
+            return cursor.execute(sql, parameters).fetchall()
+
+    def row(self, sql: str, parameters: Parameters = ()) -> sqlite3.Row | None:
+        return next(iter(self.rows(sql, parameters)), None)
+
+    @contextmanager
+    def write(self, *, durable: bool = False) -> Iterator[Database]:
+        """One transaction; a nested call joins the outer one. `durable` makes it survive a power cut."""
+        with self.explained():
+            db = self.db
+            if db.conn.in_transaction:
+                yield db
+                return
+            if durable:
+                db.conn.execute("PRAGMA synchronous = FULL")
+            try:
+                # A deferred BEGIN that reads first fails at once when another writer commits.
+                db.conn.execute("BEGIN IMMEDIATE")
+                yield db
+                db.conn.commit()
+            finally:
+                db.conn.rollback()
+                if durable:
+                    db.conn.execute("PRAGMA synchronous = NORMAL")
+
+    async def submit(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `work` on the writer thread, so that waiting for the lock never stalls the event loop."""
+        return await asyncio.wrap_future(self._writer.submit(partial(work, *args, **kwargs)))
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn the SQLite errors that an operator can mend into StoreError. Bugs pass through."""
+        try:
+            yield
+        except sqlite3.Error as error:
+            fault = _FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if fault is None:
+                raise
+            raise self._error(*fault, cause=str(error)) from error
+
+    def close(self) -> None:
+        self._writer.shutdown()
+        with self._connections_lock:
+            while self._connections:
+                self._connections.popitem()[1].close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _connect(self) -> Database:
+        connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, check_same_thread=False)
+        with self._connections_lock:
+            # Pool threads come and go; without this their connections would pile up.
+            for thread in [thread for thread in self._connections if not thread.is_alive()]:
+                self._connections.pop(thread).close()
+            self._connections[threading.current_thread()] = connection
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA foreign_keys = ON")
+        return Database(connection, execute_plugins=False)
+
+    def _migrate(self) -> None:
+        schema = migrations.load()
+        if newer := migrations.unknown(schema, self.db):
+            raise self._error(
+                "store_too_new", "was written by a newer release; upgrade secondsource", newer[-1]
+            )
+        if self.db.journal_mode != "wal":
+            self.db.enable_wal()
+        if schema.pending(self.db):
+            # Under the write lock, so that two processes starting together migrate once.
+            with self.write() as db:
+                schema.apply(db)
+
+    def _error(self, code: str, problem: str, cause: str | None) -> StoreError:
+        return StoreError(code, f"The store {self.path} {problem} ({cause}).", headers={"Retry-After": "5"})
