@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 BlockKind = Literal["heading", "paragraph", "item", "header_row", "row", "code"]
+BOLD_HEADING = 7  # the level of a bold line that stands as a heading
 
 
 class Block(NamedTuple):
@@ -62,3 +63,4 @@ class Passage(NamedTuple):
     headings: tuple[str, ...] = ()  # outermost first
     label: str = ""
     lead: str = ""  # what introduces it: its list's opening line, or its table's header row
+    intro: str = ""  # the line above that: what opens the outer list or the table

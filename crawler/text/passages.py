@@ -1,0 +1,63 @@
+"""Cut a text into passages: sentences, list items and table rows, each with where it stands."""
+
+import re
+
+from crawler.text.model import BOLD_HEADING, Block, Passage, Text
+
+_SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]* (?=["'“‘(\[$]?[A-Z0-9]|[a-z]+[A-Z0-9])""")
+_NO_END = re.compile(
+    r"(?:(?<![\w.])(?:e\.g|i\.e|vs|cf|approx|incl|No|Nos|Fig|Sec|Mr|Mrs|Ms|Dr|St|U\.S|U\.K|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)"
+    r"|^(?:Step )?[\d.]+|\.\.)\.$"
+)
+_SECTION_NUMBER = re.compile(r"\d+((?:\.\d+)*)\.? ")
+
+
+def sentences(prose: str) -> list[tuple[int, str]]:
+    """Each sentence of whitespace-normalised prose, with its offset."""
+    found, start = [], 0
+    for end in _SENTENCE_END.finditer(prose):
+        stop = end.end() - 1
+        if not _NO_END.search(prose[start:stop], max(0, stop - start - 16)):
+            found.append((start, prose[start:stop]))
+            start = end.end()
+    if start < len(prose):
+        found.append((start, prose[start:]))
+    return found
+
+
+def passages(text: Text) -> list[Passage]:
+    found: list[Passage] = []
+    outline: list[tuple[int, str]] = []
+    headings: tuple[str, ...] = ()
+    leads: dict[int, str] = {}  # the latest line at each list depth; 0 is the prose above the list
+    header = ""
+    for block in text.blocks:
+        words = text.body[block.start : block.end]
+        if block.kind == "heading":
+            rank = _rank(block, words)
+            outline = [*(entry for entry in outline if entry[0] < rank), (rank, words)]
+            headings, leads, header = tuple(title for _, title in outline), {}, ""
+        elif block.kind == "header_row":
+            header = words
+        elif block.kind == "row":
+            found.append(Passage(words, block.start, "row", headings, block.label, header, leads.get(0, "")))
+        elif block.kind != "code":
+            lead = leads.get(block.level - 1, "")
+            intro = leads.get(0, "") if block.level > 1 else ""
+            parts = sentences(words)
+            for offset, sentence in parts:
+                found.append(
+                    Passage(sentence, block.start + offset, block.kind, headings, block.label, lead, intro)
+                )
+            last = parts[-1][1]
+            leads[block.level] = last if block.level or last.endswith(":") else ""
+            header = ""
+    return found
+
+
+def _rank(block: Block, words: str) -> int:
+    """Bold lines have no level of their own, but their numbering tells how they nest."""
+    if block.level < BOLD_HEADING:
+        return block.level
+    number = _SECTION_NUMBER.match(words)
+    return BOLD_HEADING + (number[1].count(".") if number else 9)
