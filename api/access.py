@@ -1,23 +1,93 @@
 """Who may use the operator's routes."""
 
-import secrets
+import hmac
+import ipaddress
+import re
+import time
 
 from fastapi import Request
 
 from store.errors import SecondsourceError
 
+SESSION_COOKIE = "secondsource_session"
+SESSION_SECONDS = 7 * 86400
+
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^\[\]:]+))(?::[0-9]*)?")
+# Forwarded, X-Forwarded-*, Via, and the vendors' X-Real-IP, CF-Connecting-IP and *-Client-IP.
+_FORWARDING = re.compile(r"forwarded|^via$|(?:real|client|connecting|originating)-?ip|external-address")
+_SESSION = re.compile(r"([0-9]{1,12})\.([0-9a-f]{64})")
+
 
 def is_local(request: Request) -> bool:
     """No token, no payments, a loopback bind and Host, and no sign of a proxy."""
     settings = request.app.state.service.settings
-    return settings.operator.token is None and settings.payment is None and request.app.state.loopback
+    hosts = request.headers.getlist("host")
+    return (
+        settings.operator.token is None
+        and settings.payment is None
+        and request.app.state.loopback
+        # A page whose name was re-pointed at 127.0.0.1 still sends that name as Host.
+        and len(hosts) == 1
+        and _is_loopback(hosts[0])
+        and not any(_FORWARDING.search(name) for name in request.headers)
+    )
+
+
+def is_operator(request: Request) -> bool:
+    token = operator_token(request)
+    if token is None:
+        return is_local(request)
+    scheme, _, offered = request.headers.get("authorization", "").partition(" ")
+    # Starlette reads header bytes as Latin-1; this gives them back as they were sent.
+    if scheme.lower() == "bearer" and hmac.compare_digest(offered.strip().encode("latin-1"), token):
+        return True
+    return session_holds(request.cookies.get(SESSION_COOKIE, ""), token, time.time())
 
 
 async def operator_only(request: Request) -> None:
+    if not is_operator(request):
+        raise refusal(request)
+
+
+def refusal(request: Request) -> SecondsourceError:
+    if operator_token(request) is None:
+        message = (
+            "Operator routes are closed, because this service takes payments or was not reached "
+            "directly over loopback. Set operator.token in the configuration to use them."
+        )
+    else:
+        message = "Send the operator's token as `Authorization: Bearer <token>`, or log in at /console."
+    return SecondsourceError("unauthorized", message, status=401, headers={"WWW-Authenticate": "Bearer"})
+
+
+def operator_token(request: Request) -> bytes | None:
     token = request.app.state.service.settings.operator.token
-    offered = request.headers.get("authorization", "").encode()
-    if is_local(request) or (
-        token and secrets.compare_digest(offered, f"Bearer {token.get_secret_value()}".encode())
-    ):
-        return
-    raise SecondsourceError("unauthorized", "This route needs the operator's token.", status=401)
+    return None if token is None else token.get_secret_value().encode()
+
+
+def new_session(token: bytes, now: float) -> str:
+    """A login that every process with this token accepts, and that a new token ends."""
+    expires = str(int(now) + SESSION_SECONDS)
+    return f"{expires}.{sign(token, 'session', expires)}"
+
+
+def session_holds(session: str, token: bytes, now: float) -> bool:
+    match = _SESSION.fullmatch(session)
+    if match is None:
+        return False
+    return hmac.compare_digest(match[2], sign(token, "session", match[1])) and now < int(match[1])
+
+
+def sign(key: bytes, purpose: str, value: str) -> str:
+    return hmac.new(key, f"{purpose}:{value}".encode(errors="replace"), "sha256").hexdigest()
+
+
+def _is_loopback(host: str) -> bool:
+    match = _HOST.fullmatch(host.lower())
+    if match is None:
+        return False
+    name = match[1] or match[2]
+    try:
+        return ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return name == "localhost"

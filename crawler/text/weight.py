@@ -1,0 +1,117 @@
+"""Whether an edit is material or minor. Minor has to be shown; anything else is material."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Literal
+
+from crawler.text.diff import WORD, Line, diff
+from crawler.text.model import Text
+
+Weight = Literal["material", "minor"]
+
+_ADDRESS = re.compile(r"0x[0-9a-fA-F]{20,}|(?<!\w)(?=[a-zA-Z]*+[0-9])[1-9A-HJ-NP-Za-km-z]{32,44}(?!\w)")
+_REQUIREMENT = re.compile(r"\b(?:MUST|SHALL|SHOULD|MAY|REQUIRED|RECOMMENDED|OPTIONAL|must|shall|should)\b")
+_TYPOGRAPHY = str.maketrans("‘’“”‐‑", "''\"\"--")
+# Only where a word ends or between words: in `a.b`, `!ok` or `-1` a mark has a meaning.
+_PAUSE = re.compile(r"""(?<=\S)[.,;:!]+(?=["')]*(?: |$))|(?<=[^\W\d] )[–—](?= [^\W\d])""")
+_SENTENCE_START = re.compile(r"(?:^|(?<=[.!?:] ))[A-Z](?=[a-z]*(?![\w-]))")
+_JSON_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|(?://|#).*|[^\s"{}\[\],:]+|\S')
+_JSON_START = re.compile(r"""\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:""")
+
+# Tried on each changed word, in the order in which an operator would want to hear of them.
+_SIGNS = (
+    ("an address", _ADDRESS),
+    ("a network", re.compile(r"[a-z][-a-z0-9]{2,7}:[-\w]{1,64}|(?i:(?:main|test|dev)net)")),
+    ("a header name", re.compile(r"[A-Z][A-Za-z]*(?:-[A-Z][A-Za-z]*)+")),
+    ("a field name or code", re.compile(r"[^\W_]+_\w+|[a-z]+[A-Z]\w*")),
+    ("a number", re.compile(r"v?\d[\d.,]*")),
+    ("a negation", re.compile(r"(?i:no|not|never|cannot|none|without|unless|\w+n['’]t)")),
+)
+
+
+def weigh(old: Text, new: Text) -> tuple[Weight, str]:
+    """The weight of the edit that turned `old` into `new`, and the reason for it."""
+    edits = diff(old, new).edits
+    if any(a != b for a, b in zip_longest(_meaning(old), _meaning(new))):
+        return "material", _material_reason(edits)
+    if _linked_addresses(old) != _linked_addresses(new):
+        return "material", "an address in a link changed"
+    return "minor", _minor_reason(edits)
+
+
+def _meaning(text: Text) -> Iterator[object]:
+    """The page without what cannot change its sense: pauses, typography, breaks and link targets."""
+    outline: list[int] = []
+    place = None
+    for block in text.blocks:
+        words = text.body[block.start : block.end]
+        if block.kind == "heading":
+            outline = [*(level for level in outline if level < block.level), block.level]
+        # A passage takes its scope from its heading, its tab and the item that it is nested in.
+        kind = "paragraph" if block.kind == "item" else block.kind
+        here = (kind, len(outline), block.label, max(block.level, 1) if kind == "paragraph" else 0)
+        if here != place or kind != "paragraph":
+            yield (place := here)
+        if kind == "code":
+            yield from _code_meaning(block.code or words)
+        else:
+            plain = _SENTENCE_START.sub(lambda first: first[0].lower(), words.translate(_TYPOGRAPHY))
+            yield from _PAUSE.sub("", plain).split()
+
+
+def _code_meaning(code: str) -> list[str]:
+    if _JSON_START.match(code):
+        # Layout means nothing in JSON, and a comma at the end of a line only mends or breaks its syntax.
+        return (
+            _JSON_TOKEN.findall(re.sub(r"(?m),$", " ", code)) if "\n" in code else _JSON_TOKEN.findall(code)
+        )
+    return [line for line in code.split("\n") if line]
+
+
+def _linked_addresses(text: Text) -> list[str]:
+    return [address for link in text.links for address in _ADDRESS.findall(link.target)]
+
+
+def _material_reason(edits: list[Line]) -> str:
+    before, after = (
+        Counter(WORD.findall(" ".join(side)))
+        for side in ([line.before for line in edits], [line.after for line in edits])
+    )
+    words = [word for word in (before - after) + (after - before) if not word.isspace()]
+    if not words:
+        if any(_reindented(line) for line in edits):
+            return "the indentation of code changed"
+        return "the order or structure of passages changed"
+    found = [name for name, sign in _SIGNS if any(len(word) < 200 and sign.fullmatch(word) for word in words)]
+    if any(_REQUIREMENT.search(f"{line.before} {line.after}") for line in edits):
+        found.insert(0, "a requirement")
+    if found:
+        return f"{_listed(found[:3])} changed"
+    if all(line.kind == "code" for line in edits):
+        return "code changed"
+    ops = {line.op for line in edits}
+    return f"text was {ops.pop()}" if ops in ({"added"}, {"removed"}) else "the wording changed"
+
+
+def _reindented(line: Line) -> bool:
+    return line.kind == "code" and line.before != line.after and line.before.strip() == line.after.strip()
+
+
+def _minor_reason(edits: list[Line]) -> str:
+    found = set()
+    for line in edits:
+        if line.links:
+            found.add("link targets")
+        if line.kind == "title":
+            found.add("the page's title")
+        elif line.op == "changed" and line.before.split() != line.after.split():
+            found.add("punctuation in an example" if line.kind == "code" else "punctuation")
+        elif not line.links:
+            found.add("layout")
+    return f"only {_listed(sorted(found))} changed" if found else "nothing changed"
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
