@@ -13,8 +13,8 @@ from crawler.text.passages import sentences
 
 Op = Literal["same", "removed", "added", "changed"]
 
-# About a second of work, however large or repetitive the pages are.
-_STEPS = 1_000_000
+# Beyond one pass over each page, this bounds the work, however large or repetitive they are.
+_STEPS = 600_000
 _PAIRING_REACH = 12
 _CODE_CONTEXT = 3
 
@@ -148,6 +148,9 @@ class _Page:
                 found.append((self.sections[index], _Unit(block.kind, part, block.level, block.label, links)))
         return found
 
+    def length(self, indexes: range) -> int:
+        return sum(len(self.keys[index][4] or self.keys[index][1]) for index in indexes)
+
     def context(self, indexes: range) -> list[_Row]:
         # A heading is shown above its hunk already.
         return [
@@ -163,9 +166,10 @@ class _Page:
 
 
 def _changed_rows(before: _Page, gone: range, after: _Page, come: range, budget: Budget) -> list[_Row]:
-    old, new = before.units(gone), after.units(come)
+    affordable = budget.spend((before.length(gone) + after.length(come)) // 2)
+    old, new = (before.units(gone), after.units(come)) if affordable else ([], [])
     if [unit for _, unit in old] == [unit for _, unit in new]:
-        # The same passages, in other blocks: a paragraph was split or joined.
+        # Too much to cut up, or the same passages in other blocks, as when a paragraph is split.
         old, new = before.units(gone, whole=True), after.units(come, whole=True)
         return list(_paired(old, new, budget))
     rows: list[_Row] = []

@@ -11,23 +11,27 @@ from crawler.text.model import Text
 
 Weight = Literal["material", "minor"]
 
+_REASON_CHARACTERS = 100_000  # the reason for a larger edit is taken from its start
+
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]{20,}|(?<!\w)(?=[a-zA-Z]*+[0-9])[1-9A-HJ-NP-Za-km-z]{32,44}(?!\w)")
 _REQUIREMENT = re.compile(r"\b(?:MUST|SHALL|SHOULD|MAY|REQUIRED|RECOMMENDED|OPTIONAL|must|shall|should)\b")
 _TYPOGRAPHY = str.maketrans("‘’“”‐‑", "''\"\"--")
-# Only where a word ends or between words: in `a.b`, `!ok` or `-1` a mark has a meaning.
-_PAUSE = re.compile(r"""(?<=\S)[.,;:!]+(?=["')]*(?: |$))|(?<=[^\W\d] )[–—](?= [^\W\d])""")
-_SENTENCE_START = re.compile(r"(?:^|(?<=[.!?:] ))[A-Z](?=[a-z]*(?![\w-]))")
+# Only after or between words: in `a.b`, `!ok`, `-1` and "No, fees apply" a mark has a meaning.
+_PAUSE = re.compile(
+    r"""(?<=[^\s.,;:!])(?<!\b[Nn]o)(?<!\b[Nn]ot)[.,;:!](?=["')]{0,3}(?: |$))|(?<=[^\W\d] )[–—](?= [^\W\d])"""
+)
+_SENTENCE_START = re.compile(r"(?:^|(?<=[.!?] ))[A-Z](?=[a-z]*,? [a-z])")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|(?://|#).*|[^\s"{}\[\],:]+|\S')
-_JSON_START = re.compile(r"""\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:""")
+_JSON_START = re.compile(r"""(?m)^(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:""")
 
 # Tried on each changed word, in the order in which an operator would want to hear of them.
 _SIGNS = (
     ("an address", _ADDRESS),
     ("a network", re.compile(r"[a-z][-a-z0-9]{2,7}:[-\w]{1,64}|(?i:(?:main|test|dev)net)")),
     ("a header name", re.compile(r"[A-Z][A-Za-z]*(?:-[A-Z][A-Za-z]*)+")),
-    ("a field name or code", re.compile(r"[^\W_]+_\w+|[a-z]+[A-Z]\w*")),
+    ("an identifier", re.compile(r"[^\W_]+_\w+|[a-z]+[A-Z]\w*")),
     ("a number", re.compile(r"v?\d[\d.,]*")),
-    ("a negation", re.compile(r"(?i:no|not|never|cannot|none|without|unless|\w+n['’]t)")),
+    ("a limit", re.compile(r"(?i:exactly|exceeds?|equals?|least|less|greater|minimum|maximum)")),
 )
 
 
@@ -62,12 +66,11 @@ def _meaning(text: Text) -> Iterator[object]:
 
 
 def _code_meaning(code: str) -> list[str]:
-    if _JSON_START.match(code):
-        # Layout means nothing in JSON, and a comma at the end of a line only mends or breaks its syntax.
-        return (
-            _JSON_TOKEN.findall(re.sub(r"(?m),$", " ", code)) if "\n" in code else _JSON_TOKEN.findall(code)
-        )
-    return [line for line in code.split("\n") if line]
+    """Lines as they stand, except in JSON, where layout means nothing and commas only mend syntax."""
+    start = _JSON_START.search(code) if code.endswith(("}", "]")) else None
+    cut = start.start() if start else len(code)
+    lines = [line for line in code[:cut].split("\n") if line]
+    return lines + [token for token in _JSON_TOKEN.findall(code, cut) if token != ","]
 
 
 def _linked_addresses(text: Text) -> list[str]:
@@ -76,7 +79,7 @@ def _linked_addresses(text: Text) -> list[str]:
 
 def _material_reason(edits: list[Line]) -> str:
     before, after = (
-        Counter(WORD.findall(" ".join(side)))
+        Counter(WORD.findall(" ".join(side)[:_REASON_CHARACTERS]))
         for side in ([line.before for line in edits], [line.after for line in edits])
     )
     words = [word for word in (before - after) + (after - before) if not word.isspace()]
@@ -85,7 +88,7 @@ def _material_reason(edits: list[Line]) -> str:
             return "the indentation of code changed"
         return "the order or structure of passages changed"
     found = [name for name, sign in _SIGNS if any(len(word) < 200 and sign.fullmatch(word) for word in words)]
-    if any(_REQUIREMENT.search(f"{line.before} {line.after}") for line in edits):
+    if any(_REQUIREMENT.search(f"{line.before} {line.after}", 0, _REASON_CHARACTERS) for line in edits):
         found.insert(0, "a requirement")
     if found:
         return f"{_listed(found[:3])} changed"
