@@ -1,25 +1,101 @@
 """The [crawl] and [[sources]] sections."""
 
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Annotated, Self
+from urllib.parse import quote
+
+from pydantic import AfterValidator, Field, SecretStr, model_validator
+
+from crawler.pages.addresses import normal
 from store.settings import Duration, Section
+
+
+def _address(url: str) -> str:
+    if (address := normal(url)) is None:
+        raise ValueError('must be an http:// or https:// address with no password, like "https://host/docs/"')
+    return address
+
+
+Address = Annotated[str, AfterValidator(_address)]
 
 
 class CrawlSettings(Section):
     every: str = "1h"
     stale_after: Duration = 86400
-    delay: float = 0.25
+    delay: float = Field(default=0.25, ge=0, le=600)
+    timeout: Duration = 20
+    max_duration: Duration = 7200
+    max_pages: int = Field(default=15_000, ge=1)
+    max_depth: int = Field(default=50, ge=0)
+    max_bytes: int = Field(default=5 * 2**20, ge=1024)
+    max_redirects: int = Field(default=5, ge=0, le=20)
+    per_host: int = Field(default=8, ge=1, le=64)
+    user_agent: str = Field(default="secondsource/0.1 (x402 evidence crawler)", pattern=r"^[!-~][ -~]*$")
 
 
 class Copy(Section):
     """Pages under `prefix` copy the page at the same path under `of`, whatever the file ending."""
 
-    prefix: str
-    of: str
+    prefix: Address
+    of: Address
 
 
 class Source(Section):
-    name: str
-    publisher: str
+    """A site, which has `start`, or a GitHub repository, which has `repository`."""
+
+    name: str = Field(min_length=1)
+    publisher: str = Field(min_length=1)
     official: bool = False
-    start: tuple[str, ...] = ()
-    allow: tuple[str, ...] = ()
+    start: tuple[Address, ...] = ()
+    allow: tuple[Address, ...] = ()
+    exclude: tuple[str, ...] = ()
+    twin: str = Field(default="", pattern=r"^(\.\w+)?$")
     copies: tuple[Copy, ...] = ()
+    repository: str | None = Field(default=None, pattern=r"^[\w-]+/[\w.-]+$")
+    ref: str = Field(default="main", pattern=r"^\w[\w./-]*$")
+    paths: tuple[str, ...] = ()
+    token: SecretStr | None = None
+    api_url: Address = "https://api.github.com/"
+    raw_url: Address = "https://raw.githubusercontent.com/"
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.repository and (self.start or self.allow or self.twin):
+            raise ValueError("a source with a repository takes paths, not start, allow or twin")
+        if not self.repository and (self.paths or self.token):
+            raise ValueError('paths and token need a repository, like "owner/name"')
+        if not (self.repository or self.start or self.allow):
+            raise ValueError("a source needs start addresses or a repository")
+        if not self.repository and not all(map(normal, self.exclude)):
+            raise ValueError('exclude takes address prefixes, like "https://host/private/"')
+        return self
+
+    def file_url(self, path: str, revision: str | None = None) -> str:
+        """A repository's file, on the moving branch unless `revision` pins it."""
+        root = f"{self.raw_url.rstrip('/')}/{self.repository}/{revision or self.ref}/"
+        return normal(root + quote(path.lstrip("/"), errors="replace")) or ""
+
+    @cached_property
+    def prefixes(self) -> tuple[str, ...]:
+        """Where its pages are. A site without `allow` keeps to the folders of its start addresses."""
+        if self.repository:
+            return tuple(filter(None, map(self.file_url, self.paths or ("",))))
+        return self.allow or tuple(url.partition("?")[0].rpartition("/")[0] + "/" for url in self.start)
+
+    @cached_property
+    def _excluded(self) -> tuple[str, ...]:
+        return tuple(filter(None, map(self.file_url if self.repository else normal, self.exclude)))
+
+    def allows(self, url: str) -> bool:
+        address = normal(url) or ""
+        return address.startswith(self.prefixes) and not address.startswith(self._excluded)
+
+
+def source_of(url: str, sources: Iterable[Source]) -> Source | None:
+    """The source that allows `url`. Of several, the one with the longest matching prefix."""
+
+    def closeness(source: Source) -> int:
+        return max(len(prefix) for prefix in source.prefixes if (normal(url) or "").startswith(prefix))
+
+    return max((source for source in sources if source.allows(url)), key=closeness, default=None)
