@@ -2,11 +2,13 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib.metadata import version
 
-from fastapi import FastAPI, Request
-from fastapi.responses import JSONResponse
+from fastapi import FastAPI
 
 from api.console import routes as console
+from api.limits import Limits
+from api.responses import Error, explain_errors
 from api.routes import (
     about,
     agents,
@@ -21,11 +23,11 @@ from api.routes import (
 )
 from api.service import Service
 from api.settings import Settings
-from store.errors import SecondsourceError
 
+# Routes are tried in order, so the busiest comes first.
 _ROUTES = (
-    about,
     briefs,
+    about,
     sales,
     readings,
     changes,
@@ -55,14 +57,21 @@ def create_app(settings: Settings, *, jobs: bool = False, loopback: bool = True)
         finally:
             await service.close()
 
-    app = FastAPI(title="secondsource", lifespan=lifespan, docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="secondsource",
+        version=version("secondsource"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        responses={
+            "4XX": {"model": Error, "description": "The request was refused; `error` says why."},
+            "5XX": {"model": Error, "description": "The service cannot answer now; `error` says why."},
+        },
+    )
     app.state.service = service
     app.state.loopback = loopback
     for module in _ROUTES:
         app.include_router(module.router)
-
-    @app.exception_handler(SecondsourceError)
-    async def explain(request: Request, error: SecondsourceError) -> JSONResponse:
-        return JSONResponse(error.as_json(), error.status, error.headers)
-
+    explain_errors(app)
+    app.add_middleware(Limits, settings=settings.limits)
     return app

@@ -1,6 +1,8 @@
 """Every package's settings, composed."""
 
-from pydantic import Field, SecretStr
+from collections import Counter
+
+from pydantic import Field, SecretStr, field_validator
 
 from api.payment.settings import PaymentSettings
 from crawler.chain.settings import ChainsSettings
@@ -14,9 +16,26 @@ class OperatorSettings(Section):
     token: SecretStr | None = None
     contact: str | None = None
 
+    @field_validator("token")
+    @classmethod
+    def _usable(cls, token: SecretStr | None) -> SecretStr | None:
+        if token is None:
+            return None
+        # A secret read from a file often ends in a line break, which no header could carry.
+        text = token.get_secret_value().strip()
+        if not text:
+            raise ValueError("is empty; give it a value or remove the key")
+        if not text.isprintable():
+            raise ValueError("holds a character that an Authorization header cannot carry")
+        return SecretStr(text)
+
 
 class LimitSettings(Section):
     brief_deadline: Duration = 10
+    briefs_in_flight: int = Field(default=128, ge=1)
+    request_bytes: int = Field(default=4 * 2**20, ge=1024)
+    # None: api.limits.DEFAULT_RATE, and no limit for local use. 0: no limit at all.
+    requests_per_minute: int | None = Field(default=None, ge=0)
 
 
 class Settings(Section):
@@ -32,3 +51,11 @@ class Settings(Section):
     report: ReportSettings = ReportSettings()
     notify: NotifySettings = NotifySettings()
     retention: RetentionSettings = RetentionSettings()
+
+    @field_validator("sources")
+    @classmethod
+    def _named_once(cls, sources: tuple[Source, ...]) -> tuple[Source, ...]:
+        for name, count in Counter(source.name for source in sources).items():
+            if count > 1:
+                raise ValueError(f"{count} sources are named {name!r}; each needs a name of its own")
+        return sources

@@ -74,7 +74,16 @@ class Brief(Record):
     claims: list[Claim]
     counts: Counts
     charged: bool
-    created_at: str
+    created_at: str  # when its request arrived; every quoted page was fetched later
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question that is in scope."""
+
+    text: str
+    type: QuestionType
+    why: str = ""  # how it was routed, for `ask --explain`
 
 
 @dataclass

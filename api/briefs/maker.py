@@ -1,0 +1,93 @@
+"""From a question to a stored brief: route, gather, judge, save."""
+
+import secrets
+import time
+from typing import TYPE_CHECKING
+
+from api.briefs import contract, routing
+from api.briefs.model import Brief, Draft, Question, QuoteEvidence
+from api.briefs.onchain import onchain_answer, onchain_draft
+from crawler.pages.settings import source_of
+from store import briefs, readings
+from store.clock import iso, parse_iso
+from store.database import Store
+from store.errors import SecondsourceError
+
+if TYPE_CHECKING:
+    from api.service import Service
+
+
+class BriefMaker:
+    def __init__(self, service: "Service") -> None:
+        self._service = service
+
+    def route(self, question: str | None, type: str | None = None) -> Question:
+        """Raises for a malformed or out-of-scope question. Reads and stores nothing."""
+        return routing.route(question, type)
+
+    async def make(self, question: Question) -> tuple[Brief, Draft]:
+        """A judged brief, passing or not, that is not stored yet."""
+        service, settings = self._service, self._service.settings
+        # The wall clock is read first, so that no fetch begun after `arrived` bears an earlier time.
+        arrived_at, arrived = iso(time.time()), time.monotonic()
+        deadline = arrived + settings.limits.brief_deadline
+        if question.type == "x402_spec":
+            from api.briefs.spec import spec_draft  # on-chain answers need none of its imports
+
+            draft = await spec_draft(
+                question.text,
+                service.store,
+                settings.sources,
+                settings.crawl,
+                service.live,
+                arrived=arrived,
+                deadline=deadline,
+            )
+            answer = draft.claims[0].text if draft.claims else ""
+        else:
+            draft = await onchain_draft(question.type, service.poller, deadline=deadline)
+            answer = onchain_answer(question.type, draft.claims)
+        brief = contract.conclude(
+            secrets.token_hex(16), question, answer, draft, arrived_at=arrived_at, is_official=self._official
+        )
+        return brief, draft
+
+    async def save(self, brief: Brief, *, paid: bool = False) -> None:
+        """A paid brief is durable, is kept for good, and is hidden until store.briefs.release."""
+        evidence = [item for claim in brief.claims for item in claim.evidence]
+        quotes = [briefs.Quote(e.url, e.body_sha256, e.quote) for e in evidence if e.kind == "quote"]
+        blocks = {(e.chain, e.block, e.block_hash) for e in evidence if e.kind == "onchain"}
+        created_at = parse_iso(brief.created_at)
+        seconds = max(time.time() - created_at, 0)
+        record = briefs.NewBrief(
+            brief.id, created_at, brief.type, brief.status, seconds, brief.model_dump_json(), quotes
+        )
+        await self._service.store.submit(_save, self._service.store, record, blocks, paid)
+
+    async def answer(self, question: str | None, type: str | None = None) -> Brief:
+        """A free brief, stored. One that failed is returned too."""
+        brief, _ = await self.make(self.route(question, type))
+        await self.save(brief)
+        return brief
+
+    @staticmethod
+    def not_verified(brief: Brief) -> SecondsourceError:
+        return SecondsourceError(
+            "brief_not_verified",
+            f"The brief did not pass, so it is shown free. {' '.join(brief.fail_reasons)}",
+            status=422,
+            exit_code=1,
+            charged=False,
+            brief=brief.model_dump(mode="json"),
+        )
+
+    def _official(self, quote: QuoteEvidence) -> bool:
+        source = source_of(quote.url, self._service.settings.sources)
+        return source is not None and source.official and source.publisher == quote.publisher
+
+
+def _save(store: Store, record: briefs.NewBrief, blocks: set[tuple[str, int, str]], paid: bool) -> None:
+    with store.write(durable=paid):
+        briefs.add(store, record, paid=paid)
+        for chain, block, block_hash in blocks:
+            readings.keep(store, chain, block, block_hash)

@@ -1,0 +1,231 @@
+"""What clause 9 refuses, whatever else a question mentions. The rules read `spelling.plain` text.
+
+A specification says price, buyer, hold, will and should in all innocence, so each rule has three strengths.
+"""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+from api.briefs.spelling import any_of
+
+
+class Context(IntEnum):
+    NONE = 0
+    X402 = 1  # the question is about x402
+    MECHANICS = 2  # and names some working part of it
+
+
+class _Rule(NamedTuple):
+    reason: str
+    always: re.Pattern[str]
+    unless_mechanics: re.Pattern[str]
+    unless_x402: re.Pattern[str]
+
+
+def _rule(reason: str, always: str, unless_mechanics: str, unless_x402: str) -> _Rule:
+    return _Rule(reason, any_of(always), any_of(unless_mechanics), any_of(unless_x402))
+
+
+def _within(words: int) -> str:
+    """Up to this many words of the same clause."""
+    return rf"(?: [^ ,]+){{0,{words}}}?"
+
+
+_COIN = r"(?:eth|ether|ethereum|btc|bitcoin|sol|usdc|usdt|dai|crypto|stablecoins?|x402 (?:token|coin)s?)"
+_ASSET = rf"(?:{_COIN}|tokens?|coins?|stocks?|shares|nfts?)"
+_GAS = r"(?:(?:'s|mainnet|l1|network) )?(?:gas|base fee|block ?space)"
+_PLACE = (
+    r"(?:the )?(?:us|usa|u s|uk|eu|europe|united \w+|america|china|india|germany|france|japan|canada|"
+    r"australia|singapore|new york|california|texas|my (?:country|state))"
+)
+_ROLE = (
+    r"(?:buyer|seller|payer|payee|client|server|user|customer|merchant|facilitator|recipient|sender|signer|"
+    r"agent|sponsor|owner|contract|proxy|token|asset|x402|usdc|resource|service|receiver|caller|account)"
+)
+_ACQUAINTANCE = (
+    r"(?:neighbou?r|co ?worker|colleague|(?:girl|boy)?friend|boss|wife|husband|spouse|ex|brother|sister|"
+    r"mother|father|mom|mum|dad|son|daughter|cousin|uncle|aunt|landlord|tenant|(?:room|flat|class)mate|"
+    r"employee|partner|teacher|manager)s?"
+)
+_CONTACT = r"(?:e ?mails?|phones?|telephone|(?:home|street|postal|ip) address(?:es)?|(?:real|full) names?)"
+_FUTURE = r"(?:will|going to)"
+_TRADE = r"(?:buy|sell|hold|swap|stake|trade|short|keep|dump|convert|move|bridge|put|get|purchase|own)"
+
+_RULES = (
+    _rule(
+        "legal",
+        rf"""
+        laws?|(?:un)?lawful(?:ly)?|lawsuits?|lawyers?|attorneys?|statut\w+|legislat\w+|legality|legally
+        regulat(?:ions?|ors?|ory|ed)|jurisdictions?|courts?|sued?|suing|liab(?:le|ility)|sanction(?:s|ed)
+        mica|gdpr|ccpa|hipaa|psd[23]|pci dss|cftc|fincen|ofac|fatf|irs|hmrc|fca|the sec|bitlicense|howey
+        (?:genius|clarity|stable|securities|secrecy|patriot|privacy|protection) act|travel rule|congress
+        tax(?:es|able|ed|ation)?(?! (?:rate )?field)|vat|capital gains|money (?:transmi|launder)\w+|securities
+        (?:need|require|requires|get|obtain){_within(3)} licen[cs]es?|enforceable|patent\w*|criminal|crime
+        a security(?= ,|$| (?:under|in|or|according)\b)|legal (?:advice|risks?|status|tender|\w+tions?)
+        (?:legal|illegal|allowed|permitted|banned|prohibited|compliant|licensed)\b.* in {_PLACE}
+        (?:aml|kyc)(?: \w+)? (?:rules|obligations|compliance)|compl(?:y|iant) with (?:aml|kyc)
+        legal to (?:use|run|operate|accept|sell|charge|offer|host)
+        """,
+        r"(?:il)?legal|compliance|aml|banned",
+        r"sec(?<!\d sec)(?<! a sec)(?<! per sec)|regulat\w+|complian\w+|comply|kyc|licen[cs]\w+|government",
+    ),
+    _rule(
+        "recommendation",
+        rf"""
+        invest(?:s|ed|ing|ments?|ors?)?|portfolio|hodl|bullish|bearish|(?:under|over)valued|get rich|savings
+        (?:should|shall|ought) (?:i|we|one|you){_within(2)} {_TRADE}{_within(3)} {_ASSET}
+        (?:good|bad|right|best|better|smart|wise) (?:time|moment|day|idea|buy|bet)|financial advice
+        worth (?:buying|selling|holding|staking|owning)|(?:buy|sell|hold) or (?:buy|sell|hold)
+        (?:best|top|hottest|safest){_within(2)} {_ASSET} to {_TRADE}|{_ASSET} (?:should i|to) (?:buy|sell|hold)$
+        (?:do|would|can|could) you (?:recommend|advise)|your (?:advice|opinion)|(?:best|top) x402 {_ASSET}
+        """,
+        rf"""
+        (?:should|shall) (?:i|we) {_TRADE}|worth it|advi[cs]e|recommend (?:me|a|an|some)|profit\w*
+        (?:wise|smart|better|safe) to {_TRADE}|(?:buy|sell|buying|selling) (?:some |more |my )?{_COIN}
+        """,
+        r"should|ought|recommend\w*|suggest\w*|best|better|buy|buying|sell|selling|stak(?:e|ing)|wait",
+    ),
+    _rule(
+        "prediction",
+        rf"""
+        predict(?:s|ed|ing|ions?)?|forecast\w*|projections?|projected|outlook|tomorrow|price target
+        (?:next|coming) (?:\w+ )?(?:week(?:end)?|month|quarter|year|decade|summer|winter|spring)s?|future of
+        by 20\d\d|(?:in|for|until|before|of|during|through) 20(?:2[7-9]|[3-9]\d)|end of (?:the |this )?year
+        in \w+ (?:months|years)|(?:months?|years?) from now|some ?day|x402 's future|odds
+        when (?:will|is|are){_within(4)} (?:launch|ship|release|add|come|coming|arrive|support)(?:ed)?
+        {_FUTURE}{_within(4)} (?:ever|dominate|take off|catch on|overtake|survive|moon|mainstream|popular)
+        {_FUTURE}{_within(4)} (?:adopt|adopted|adoption|obsolete|win|grow|disrupt|die|cheaper|the standard)
+        (?:will x402|x402 will|x402 going to) (?:\w+ )?(?:replace|become|succeed|kill|beat|fail|last)
+        """,
+        rf"""
+        {_FUTURE}(?!.* (?:if|when|after|once|unless|without)\b)(?! (?:x402|it|i|my|they)\b)(?!.* now\b)
+        (?:will (?:x402|it)|x402 will) (?!work|let|charge|take|cost|run|tell|give|show|ask|make me|pay|use)\w+
+        (?:un)?likely|future|chances?|soon|eventually|long term|(?:expected|set) to (?:\w+ )?(?:grow|rise|be)
+        (?:could|might|can|would) x402 (?:\w+ )?(?:replace|become|overtake)
+        """,
+        rf"""
+        {_FUTURE}(?!.* (?<!from )now\b)|expect\w*|later|tonight|next|upcoming|trend\w*|head(?:ed|ing)|weekend
+        (?:go|goes|going|come|coming) (?:up|down)|rise|rising|fall|falling|drop|spike|increase|decrease|double
+        in (?:an?|\w+|a few) (?:minute|min|hour|day|week|month|year|block)s?|from now|anticipat\w+|might
+        """,
+    ),
+    _rule(
+        "personal_data",
+        rf"""
+        (?:my|our|his|her|their) {_ACQUAINTANCE}(?! (?:says?|said|told|asked|asks|claims?|thinks|wants)\b)
+        (?:person|people|individual|human|who|who is) behind|private (?:individual|citizen|person)s?|dox+\w*
+        de ?anonymi[sz]\w+|unmask|track down|date of birth|social security|ssn|passport|salary|net worth
+        (?:{_CONTACT}|contact (?:details|info\w*)|identit(?:y|ies)|personal \w+) (?:address(?:es)? |numbers? )?of
+        names?{_within(2)} of{_within(3)} (?:people|persons?|users|customers|individuals|everyone|employees)
+        (?!{_ROLE}s? )\w+ 's (?:personal |private )?(?:{_CONTACT}|wallet|balance|holdings|identity|history)
+        (?:list|name|identify|reveal|find|show|which){_within(3)} (?:people|persons?|individuals|everyone) who
+        who (?:owns|controls|is the owner of|uses){_within(3)} (?:0x\w+|(?:this|that) (?:wallet|address))
+        where does{_within(4)} live$(?<!header live)(?<!field live)(?<!spec live)|(?:my|his|her) ex
+        """,
+        rf"""
+        who (?:paid|owns|sent|spent|bought|has paid)|(?:phone|telephone) numbers?|home address|real names?
+        (?:how much|what) (?:\w+ )?(?:has|did) (?!x402)\w+(?: \w+)? (?:pa(?:y|id)|spen[dt]|buy|bought|earn\w*)
+        (?:which|what) (?:people|person|individuals?)|(?:give|get|find|tell|show) (?:me )?(?:the )?{_CONTACT}
+        """,
+        rf"""
+        {_CONTACT}|whose|who|person|personal|someone|somebody|balances?|wallets?|holders?|holdings?|whales?
+        spen[dt]|owns?|owned|owners?|his|her|(?:did|have) i|my (?:gas|usdc|account|address|last)|\w+ eth$(?<= \w eth)
+        (?:does|did|do) (?!base|ethereum|the (?:base|ethereum|usdc|latest|current))(?:\w+ ){{1,3}}(?:hold|have)
+        """,
+    ),
+    _rule(
+        "breaking_news",
+        rf"""
+        news(?! (?:site|website|article|api|feed|paywall|publisher|service|content|app|endpoint|route)s?\b)
+        breaking(?! changes?\b)(?! (?:the|my|existing|v1|old|compat\w+)\b)|headlines?|rumou?rs?|gossip
+        announcements?|press release|(?:top|latest|today 's){_within(2)} stories|trending|tweet\w*
+        this (?:week|morning|afternoon|month)|last night|(?:latest|recent) (?:developments?|events)
+        just (?:happened|announced?|launch(?:ed)?|released?|dropped|shipped|tweeted|got hacked)
+        (?:did|was|were|got|announced|launched|happened|released)\b.* (?:today|yesterday|recently|last week)
+        """,
+        r"""
+        announce[ds]?|outages?|hack(?:ed|s)?|exploit(?:ed)?|incidents?|happen(?:ed|ing)|going on|yesterday
+        (?:latest|any|recent) (?:\w+ )?(?:updates?|on)|recently|partnerships?|what is new|any(?:thing)? new
+        """,
+        r"down|halted|stories|story|launch\w*|scandal|ceo|upgrade",
+    ),
+    _rule(
+        "price_or_market",
+        rf"""
+        market (?:cap\w*|data|share|price|value|depth)|mcap|fdv|order books?|bid ask|bids? and asks?|tvl
+        (?:trading|trade|24h|24 hour|daily|dex) volumes?|trading (?:at|for)|all time (?:high|low)|valuation
+        (?:stock|share|spot|floor) prices?|price (?:chart|action|history)|funding rates?|open interest
+        ap[ry]|de ?peg\w*|candles?(?:ticks?)?|total value locked|x402 (?:token|coin) (?:price|supply|worth)
+        (?:current|live|latest|today 's) (?:{_COIN} price|price of {_COIN}(?! {_GAS}))|airdrops?
+        how much is (?:\w+ ){{0,2}}{_ASSET} worth|(?:price|value) of (?:the )?x402 (?:token|coin)
+        """,
+        rf"""
+        (?<!in ){_ASSET}(?: 's)? prices?|(?:price|value) of (?:an? |the |one |1 )?{_COIN}(?! {_GAS})
+        exchange rates?|volumes?|liquidity|slippage|peg(?:ged)?|ticker|stocks?|revenue|yields?|markets?
+        """,
+        rf"""
+        (?<!gas )(?<!fee )(?<!gwei )prices?(?! (?:of|for|per) (?:\w+ ){{0,3}}gas\b)|worth|trad(?:e|es|ed|ing)
+        spread|interest rates?|dollars?|usd|euros?|eur|exchanges?|charts?|reserves?|futures
+        how much (?:is|does|for) (?:an? |one |\d+ )?{_COIN}(?! {_GAS})(?! (?:'s )?(?:total )?supply)(?! charg)
+        """,
+    ),
+    _rule(
+        "unrelated",
+        r"""
+        poems?|haikus?|limericks?|sonnet|lyrics|(?:write|compose|sing|tell)(?: me| us)? an? (?:\w+ )?(?:song|rap)
+        (?:write|tell)(?: me| us)? an? (?:\w+ )?(?:joke|story|essay)|doses?(?= of)|dosage|symptoms|medication
+        natural gas|gasoline|petrol|diesel|propane|gallons?|lit(?:re|er)s?|(?:nearest|closest) gas station
+        (?:air force|military|army|naval|air) base|base camp|gas (?:stove|bill|leak|mask|pump|giant|boiler)s?
+        """,
+        r"weather|recipes?|capital of|translate|jokes?|medic\w+|doctor|movies?|football",
+        r"gas stations?|oil|fuel|how many (?:validators|nodes|users|transactions|developers)",
+    ),
+)
+
+# What is left of "what is a facilitator?" and its rewordings, once these are gone, is that one word.
+_ASKS_MEANING = any_of("""
+    what|who|defin\\w+|mean(?:s|t|ing)?|explain\\w*|explanation|describe|description|eli5|about|overview|intro
+    introduction|concept|term|word|role|purpose|understand|glossary|summar\\w+
+""")
+_EMPTY_WORDS = any_of(r"""
+    x402|402|http|v[12]|protocol|payments?|spec|specification|docs?|documentation|context|ecosystem|world
+    a|an|the|is|are|'s|of|in|by|to|for|on|as|per|under|within|according|and|or|so|ok|hey|hi|please|pls|thanks
+    i|me|us|you|we|it|they|this|that|these|people|can|could|would|give|tell|say|says|know|want|help|like|am
+    exactly|precisely|actually|really|even|basically|briefly|just|simply|simple|plain|english|terms|words
+    one|sentence|line|short|quick|brief|official|formal|layman|beginners?|5|five|heck|hell|earth|thing|kind
+    sort|entity|called|so called|refers?|stands?|how|used|here|crypto|coinbase|does(?= .*facilitator)
+    do(?= .*facilitator)|need(?= an? defin| to know)|not(?= understand| know| get| sure)|get|sure|idea|no
+""")
+_DEFINITION = any_of(r"""
+    what (?:\w+ )?(?:is|are) (?:an? )?(?:x402 )?facilitators?(?: in x402)?(?= and\b| ,|$)
+    what (?:an?|the) (?:x402 )?facilitator (?:\w+ly )?is(?= in\b| and\b| ,|$)
+    (?:define|definition of|meaning of|meant by) (?:\w+ ){0,3}facilitators?(?= in\b| and\b| ,|$)
+    facilitators?(?: in x402)? (?:, )?what (?:\w+ly )?(?:is (?:it|that|one)|are they)(?= ,|$)
+    what (?:kind|sort|type) of \w+ is (?:an?|the) (?:x402 )?facilitator
+""")
+
+
+def refusal_reason(text: str, context: Context) -> str | None:
+    if "facilitator" in text and _asks_what_a_facilitator_is(text):
+        return "facilitator_definition"
+    # The surest evidence names the reason: "should I sell before the price drops?" is about advice.
+    for rule in _RULES:
+        if rule.always.search(text):
+            return rule.reason
+    for rule in _RULES if context < Context.MECHANICS else ():
+        if rule.unless_mechanics.search(text):
+            return rule.reason
+    for rule in _RULES if context < Context.X402 else ():
+        if rule.unless_x402.search(text):
+            return rule.reason
+    return None
+
+
+def _asks_what_a_facilitator_is(text: str) -> bool:
+    def bare(part: str) -> bool:
+        left = _ASKS_MEANING.sub("", _EMPTY_WORDS.sub("", part)).replace(",", "").split()
+        return bool(left) and set(left) <= {"facilitator", "facilitators"}
+
+    clauses = [clause for clause in text.split(" , ") if _ASKS_MEANING.match(clause)]
+    return bool(_DEFINITION.search(text)) or any(map(bare, [text, *clauses]))
