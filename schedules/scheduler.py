@@ -12,12 +12,13 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import count
 from typing import Any
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
-from filelock import FileLock, Timeout
 
 from schedules.due import due_at
+from schedules.locks import held
 from store import runs
 from store.database import Store
 from store.errors import SecondsourceError, StoreError
@@ -92,16 +93,13 @@ class Scheduler:
 
     async def run(self) -> None:
         """Until cancelled. Cancelling ends every running job, and waits for it to clean up."""
-        # The system releases this lock when its owner dies.
-        lock = FileLock(f"{self._store.path.resolve()}.scheduler.lock", blocking=False, thread_local=False)
-        if not _take(lock):
-            log.info("Another process runs this store's jobs. This one takes over if that one stops.")
-            while not _take(lock):
-                await asyncio.sleep(self._retry_after)
-        try:
-            await self._lead()
-        finally:
-            lock.release()
+        for attempt in count():
+            with held(self._store, "scheduler") as ours:
+                if ours:
+                    await self._lead()
+            if attempt == 0:
+                log.info("Another process runs this store's jobs. This one takes over if that one stops.")
+            await asyncio.sleep(self._retry_after)
 
     async def _lead(self) -> None:
         schedules = {job.name: job.every for job in self._jobs if isinstance(job, Job)}
@@ -159,14 +157,6 @@ class Scheduler:
             return min(due - now, _LONGEST_WAIT)
         await job.work(min(due, now))
         return 0
-
-
-def _take(lock: FileLock) -> bool:
-    try:
-        lock.acquire()
-    except Timeout:
-        return False
-    return True
 
 
 def _backoff(first: float, failures: int) -> float:

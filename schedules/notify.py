@@ -1,0 +1,110 @@
+"""Delivery through Apprise. Messages wait in the store, so retries survive a restart."""
+
+import asyncio
+import hashlib
+import logging
+import re
+import time
+from typing import TYPE_CHECKING
+
+from schedules.locks import held
+from schedules.settings import NotifySettings
+from store import reports
+from store.database import Store
+from store.errors import ConfigError
+from store.reports import Message
+
+if TYPE_CHECKING:
+    from apprise import Apprise
+
+log = logging.getLogger(__name__)
+
+_SEND_SECONDS = 20
+_LONGEST_RETRY = 600.0
+_TYPES = {"report": "info", "alert": "warning", "recovery": "success"}
+
+
+def check_targets(settings: NotifySettings) -> None:
+    """Raises ConfigError for a URL that Apprise cannot use. Sends nothing."""
+    for number, url in enumerate(_targets(settings).values(), 1):
+        _sender(url, number)
+
+
+def queue(store: Store, settings: NotifySettings, message: Message, now: float) -> None:
+    reports.queue(store, _targets(settings), message, now)
+
+
+async def deliver(store: Store, settings: NotifySettings, *, at_once: bool = False) -> None:
+    """Send what is due. `at_once` does not wait for the time of a retry."""
+    waiting = reports.waiting_targets(store)
+    if not waiting:
+        return
+    targets = _targets(settings)
+    with held(store, "notify") as ours:
+        if not ours:
+            return
+        # Kept for a while, in case the URL is only out of the configuration by mistake.
+        for target in waiting - targets.keys():
+            await store.submit(reports.abandon, store, target, time.time() - settings.give_up_after)
+        await asyncio.gather(
+            *(
+                _drain(store, settings, target, url, number, at_once)
+                for number, (target, url) in enumerate(targets.items(), 1)
+                if target in waiting
+            )
+        )
+
+
+async def _drain(
+    store: Store, settings: NotifySettings, target: str, url: str, number: int, at_once: bool
+) -> None:
+    while waiting := reports.next_due(store, target, float("inf") if at_once else time.time()):
+        sending = asyncio.create_task(asyncio.to_thread(_send, url, number, waiting.message))
+        try:
+            await asyncio.shield(sending)
+        finally:
+            # A thread cannot be cancelled. Unless its result is recorded, a restart sends the message again.
+            error = await sending
+            wait = min(settings.retry_after * 2.0 ** min(waiting.tries, 20), _LONGEST_RETRY)
+            await store.submit(reports.tried, store, waiting.id, error, time.time() + wait)
+        if error:
+            log.warning("%s. Trying again in %.0f s.", error, wait)
+            if dropped := await store.submit(
+                reports.abandon, store, target, time.time() - settings.give_up_after
+            ):
+                log.error("Gave up on %d of the messages for notify.urls entry %d.", dropped, number)
+            return
+
+
+def _send(url: str, number: int, message: Message) -> str | None:
+    """None, or why it failed."""
+    # As plain text, which Apprise escapes for the services that read HTML or Markdown.
+    with _sender(url, number).notify(
+        message.body, message.title, _TYPES[message.kind], "text", timeout=_SEND_SECONDS
+    ) as result:
+        if result:
+            return None
+        # Apprise's own words may quote the URL, so only the status is taken from them.
+        status = re.search(r"error=([0-9]{3})\b", " ".join(entry.message for entry in result.logs()))
+    cause = f"it answered HTTP {status[1]}" if status else "it could not be reached, or did not accept it"
+    return f"A message to notify.urls entry {number} ({url.partition(':')[0]}) failed: {cause}"
+
+
+def _sender(url: str, number: int) -> "Apprise":
+    from apprise import Apprise
+
+    sender = Apprise()
+    if not sender.add(url):
+        scheme = url.partition(":")[0].lower()
+        hint = (
+            'For a plain webhook, write "json://" in place of "http://", and "jsons://" for "https://".'
+            if scheme in ("http", "https")
+            else "Check it against Apprise's list of services."
+        )
+        raise ConfigError(f"notify.urls: Apprise cannot use entry {number} ({scheme}://…). {hint}")
+    return sender
+
+
+def _targets(settings: NotifySettings) -> dict[str, str]:
+    urls = [url.get_secret_value() for url in settings.urls]
+    return {hashlib.sha256(url.encode()).hexdigest()[:16]: url for url in urls}
