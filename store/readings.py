@@ -1,0 +1,227 @@
+"""Readings as the rest of the service sees them: listings, health, charts and retention."""
+
+from itertools import pairwise
+from typing import Any
+
+from store import blocks, following
+from store.blocks import CONFIRMED_SQL, DISPUTED_SQL, MAX_BLOCK, VALUES, Reading
+from store.clock import iso
+from store.database import Store
+
+PAGE_ROWS = 1000
+_LISTED = 50  # gaps and disputes named in a health report; the totals count them all
+
+
+def heights(
+    store: Store, chain: str, first: int | None, last: int | None, since: float | None, until: float | None
+) -> tuple[int, int]:
+    """The inclusive range of heights within all of the given bounds, each of which is inclusive."""
+    first, last = first or 0, MAX_BLOCK if last is None else last
+    if since is not None:
+        first = max(first, blocks.number_at(store, chain, since))
+    if until is not None:
+        last = min(last, blocks.number_at(store, chain, until // 1 + 1) - 1)
+    return first, last
+
+
+def page(
+    store: Store, chain: str, first: int, last: int, size: int = PAGE_ROWS
+) -> tuple[list[dict[str, Any]], int | None]:
+    """Canonical blocks in order, and the height at which the next page starts."""
+    found = blocks.between(store, chain, first, last, size + 1)
+    finality = following.finality(store, chain)
+    following_page = found[size].number if len(found) > size else None
+    return [_listed(reading, finality) for reading in found[:size]], following_page
+
+
+def health(store: Store, chain: str, since: float, now: float) -> dict[str, Any]:
+    """How well the chain was followed since `since`. This scans the period: call it off the event loop."""
+    span = (chain, _first_since(store, chain, since), MAX_BLOCK)
+    within = "chain = ? AND number BETWEEN ? AND ?"
+    [(first, last, recorded, confirmed, disputed)] = store.rows(
+        f"SELECT min(number), max(number), count(*), total({CONFIRMED_SQL}), total({DISPUTED_SQL})"
+        f" FROM readings WHERE {within}",
+        span,
+    )
+    gaps = following.gaps(store, *span)
+    # Heights that no node answered for count against coverage too.
+    expected = (
+        last - min([first, *(max(gap.first_block, span[1]) for gap in gaps[:1])]) + 1 if recorded else 0
+    )
+    newest = store.row(
+        f"SELECT number, timestamp FROM readings WHERE chain = ? AND {CONFIRMED_SQL}"
+        " ORDER BY number DESC LIMIT 1",
+        (chain,),
+    )
+    disputes = store.rows(
+        f"SELECT number FROM readings WHERE {within} AND {DISPUTED_SQL} ORDER BY number DESC LIMIT ?",
+        (*span, _LISTED if disputed else 0),
+    )
+    [(orphaned,)] = store.rows(
+        "SELECT count(*) FROM orphaned_readings WHERE chain = ? AND orphaned_at >= ?", (chain, since)
+    )
+    finality = following.finality(store, chain)
+    return {
+        "chain": chain,
+        "confirmed_block": newest and newest["number"],
+        "confirmed_block_at": newest and iso(newest["timestamp"]),
+        "lag_seconds": newest and round(max(0.0, now - newest["timestamp"]), 1),
+        "safe_block": finality["safe"],
+        "finalized_block": finality["finalized"],
+        "blocks": expected,
+        "recorded": recorded,
+        "confirmed": int(confirmed),
+        "coverage": confirmed / expected if expected else None,
+        "disputed": int(disputed),
+        "disputed_blocks": [row["number"] for row in disputes],
+        "orphaned": orphaned,
+        "gap_blocks": sum(gap.last_block - max(gap.first_block, span[1]) + 1 for gap in gaps),
+        "gaps": [gap._asdict() for gap in gaps[-_LISTED:]],
+        "nodes": _nodes(store, chain, since),
+    }
+
+
+def series(store: Store, chain: str, since: float, until: float, points: int) -> list[dict[str, Any]]:
+    """`points` equal slices of the period, for a chart. This scans the period too.
+
+    Each has `at` (its start), the last confirmed `base_fee`, `gas_limit` and `usdc_supply` in it (None
+    where there is none), the counts `blocks`, `confirmed` and `disputed`, and `gap`: whether it touches one.
+    """
+    moments = [since + (until - since) * step / points for step in range(points + 1)]
+    edges = [(moment, blocks.number_at(store, chain, moment)) for moment in moments]
+    within = "FROM readings WHERE chain = ? AND number BETWEEN ? AND ?"
+    slices = []
+    for (start, first), (end, beyond) in pairwise(edges):
+        span = (chain, first, beyond - 1)
+        [(count, confirmed, disputed)] = store.rows(
+            f"SELECT count(*), total({CONFIRMED_SQL}), total({DISPUTED_SQL}) {within}", span
+        )
+        point = {"at": start, "blocks": count, "confirmed": int(confirmed), "disputed": int(disputed)}
+        for name in VALUES:
+            row = store.row(
+                f"SELECT {name} {within} AND {name}_status = 1 ORDER BY number DESC LIMIT 1", span
+            )
+            point[name] = row and int(row[name])
+        sql = "SELECT * FROM reading_hours WHERE chain = ? AND hour > ? AND hour < ? ORDER BY hour"
+        for hour in store.rows(sql, (chain, start - 3600, end)):
+            summary = {"base_fee": hour["base_fee_mean"], **{name: hour[name] for name in VALUES[1:]}}
+            point |= {name: int(value) for name, value in summary.items() if value is not None}
+            if hour["hour"] >= start:
+                point |= {name: point[name] + hour[name] for name in ("blocks", "confirmed", "disputed")}
+        # A slice with no rows has no heights of its own: look at the one where they would begin.
+        slices.append({**point, "gap": bool(following.gaps(store, chain, first, max(first, beyond - 1)))})
+    return slices
+
+
+def keep(store: Store, chain: str, block: int, block_hash: str) -> None:
+    """Never prune this reading: a stored brief cites it."""
+    with store.write() as db:
+        db.conn.execute(
+            "INSERT OR IGNORE INTO kept_readings VALUES (?, ?, ?)",
+            (chain, block, blocks.hash_bytes(block_hash)),
+        )
+
+
+def prune(store: Store, before: float) -> int:
+    """Replace each whole hour before `before` with its summary. Returns how many readings went."""
+    cutoff = int(before) // 3600 * 3600
+    removed = 0
+    for (chain,) in store.rows("SELECT chain FROM chains"):
+        # An hour to a transaction, so that the poller never waits long for the lock.
+        while (count := _summarise_next_hour(store, chain, cutoff)) is not None:
+            removed += count
+        floor = blocks.number_at(store, chain, cutoff)
+        with store.write() as db:
+            # Backfill may have added rows to an hour that was already summarised.
+            removed += _delete_unkept(store, "readings", chain, 0, floor - 1)
+            _delete_unkept(store, "orphaned_readings", chain, 0, floor - 1)
+            db.conn.execute("DELETE FROM rereads WHERE chain = ? AND number < ?", (chain, floor))
+            db.conn.execute("DELETE FROM reading_gaps WHERE chain = ? AND recorded_at < ?", (chain, cutoff))
+            db.conn.execute("DELETE FROM node_faults WHERE chain = ? AND hour < ?", (chain, cutoff))
+    return removed
+
+
+def _listed(reading: Reading, finality: dict[str, int | None]) -> dict[str, Any]:
+    agreed = reading.statuses["gas_limit"] == "confirmed"
+    reached = (tag for tag in ("finalized", "safe") if (height := finality[tag]) and reading.number <= height)
+    return {
+        "block": reading.number,
+        "hash": reading.hash,
+        "timestamp": iso(reading.timestamp),
+        **{name: {"status": reading.statuses[name], "value": _text(reading.value(name))} for name in VALUES},
+        "finality": next(reached, "unsafe") if agreed else "unsafe",
+        "nodes": [
+            {
+                "operator": reply.operator,
+                "hash": reply.hash,
+                "header_check": reply.header_check,
+                **{name: _text(getattr(reply, name)) for name in VALUES},
+                "header_at": iso(reply.header_at),
+                "supply_at": None if reply.supply_at is None else iso(reply.supply_at),
+            }
+            for reply in reading.replies
+        ],
+    }
+
+
+def _text(value: int | None) -> str | None:
+    return None if value is None else str(value)
+
+
+def _first_since(store: Store, chain: str, since: float) -> int:
+    """Where the period starts, above the summarised hours, whose kept readings are not a record."""
+    [(summarised,)] = store.rows("SELECT max(last_block) FROM reading_hours WHERE chain = ?", (chain,))
+    return max(blocks.number_at(store, chain, since), 0 if summarised is None else summarised + 1)
+
+
+def _nodes(store: Store, chain: str, since: float) -> list[dict[str, Any]]:
+    sql = (
+        "SELECT kind, sum(count) FROM node_faults WHERE chain = ? AND hour > ? AND operator = ? GROUP BY kind"
+    )
+    return [
+        {
+            "operator": node.operator,
+            "head": node.head,
+            "asked_at": iso(node.asked_at),
+            "problem": node.problem,
+            "faults": {row[0]: row[1] for row in store.rows(sql, (chain, since - 3600, node.operator))},
+        }
+        for node in following.nodes(store, chain)
+    ]
+
+
+def _summarise_next_hour(store: Store, chain: str, cutoff: int) -> int | None:
+    """None when no hour before `cutoff` is left."""
+    with store.write() as db:
+        oldest = blocks.between(store, chain, _first_since(store, chain, 0), limit=1)
+        if not oldest or oldest[0].timestamp >= cutoff:
+            return None
+        hour, first = oldest[0].timestamp // 3600 * 3600, oldest[0].number
+        last = max(first, blocks.number_at(store, chain, hour + 3600) - 1)
+        values = ", ".join(f"iif({name}_status = 1, {name}, NULL)" for name in VALUES)
+        rows = db.conn.execute(
+            f"SELECT {CONFIRMED_SQL}, {DISPUTED_SQL}, {values} FROM readings"
+            " WHERE chain = ? AND number BETWEEN ? AND ? ORDER BY number",
+            (chain, first, last),
+        ).fetchall()
+        confirmed, disputed, *columns = zip(*rows, strict=True)
+        fees, limits, supplies = ([int(value) for value in column if value is not None] for column in columns)
+        figures = [min(fees), sum(fees) // len(fees), max(fees)] if fees else [None] * 3
+        figures += [limits[-1] if limits else None, supplies[-1] if supplies else None]
+        db.conn.execute(
+            "INSERT INTO reading_hours VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            " ON CONFLICT DO UPDATE SET last_block = excluded.last_block, blocks = blocks + excluded.blocks,"
+            " confirmed = confirmed + excluded.confirmed, disputed = disputed + excluded.disputed",
+            (chain, hour, first, last, len(rows), sum(confirmed), sum(disputed), *map(_text, figures)),
+        )
+        return _delete_unkept(store, "readings", chain, first, last)
+
+
+def _delete_unkept(store: Store, table: str, chain: str, first: int, last: int) -> int:
+    with store.write() as db:
+        count: int = db.conn.execute(
+            f"DELETE FROM {table} WHERE chain = ?1 AND number BETWEEN ?2 AND ?3 AND number NOT IN"
+            " (SELECT number FROM kept_readings WHERE chain = ?1 AND number BETWEEN ?2 AND ?3)",
+            (chain, first, last),
+        ).rowcount
+        return count
