@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 USDC_DECIMALS = 6
 
-# Any token can call itself USDC, so only Circle's contracts count:
-# https://developers.circle.com/stablecoins/usdc-contract-addresses
+# Any token can call itself USDC, so only Circle's contracts count.
 _USDC = {
     "eip155:1": "0xa0b86991c6218b36c1d19d4a2e9eb0ce3606eb48",
     "eip155:137": "0x3c499c542cef5e3811e1192ce70d8cc03d5c3359",

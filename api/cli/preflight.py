@@ -1,5 +1,94 @@
-"""preflight and observe."""
+"""preflight, observe and collect."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from api.cli.shell import JsonFlag, print_json, printable, settings_of
+
+if TYPE_CHECKING:
+    from api.preflight.model import Preflight
+
 commands = typer.Typer()
+
+_MEANINGS = {
+    "HISTORICAL_CONTEXT": "the proposal matches an offer that was seen before. This is not an approval.",
+    "MATERIAL_DIFFERENCE": "the proposal matches none of the offers last seen.",
+    "UNKNOWN": "there is nothing to compare the proposal with.",
+    "UNSUPPORTED": "this network or asset cannot be compared.",
+}
+
+
+@commands.command()
+def preflight(
+    context: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The proposal as JSON; - reads standard input.")
+    ],
+    as_json: JsonFlag = False,
+) -> None:
+    """Compare a proposed payment with the terms last seen."""
+    from api.files import read_json
+    from api.preflight.assess import look_up
+    from store.database import Store
+
+    proposal = read_json(file)
+    with Store(settings_of(context).store.path) as store:
+        reply = look_up(store, proposal)
+    if as_json:
+        print_json(reply.model_dump())
+    else:
+        print(printable(_describe(reply)))
+    # Only a match exits 0, so that `preflight && pay` never takes missing evidence for a yes.
+    raise typer.Exit(0 if reply.result_state == "HISTORICAL_CONTEXT" else 1)
+
+
+@commands.command()
+def observe(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="JSON Lines; - reads standard input.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Import captured 402 replies for the preflight."""
+    import time
+
+    from api.files import read_text
+    from api.preflight.captures import read_captures
+    from store import terms
+    from store.database import Store
+
+    captures = read_captures(read_text(file), str(file), time.time())
+    with Store(settings_of(context).store.path) as store:
+        recorded = terms.record(store, captures)
+    counts = {
+        "captures": len(captures),
+        "imported": recorded.added,
+        "already_known": len(captures) - recorded.added,
+        "without_terms": sum(not capture.offers for capture in captures),
+        "changes": recorded.changes,
+    }
+    if as_json:
+        print_json(counts)
+    else:
+        print(_counted(counts))
+
+
+def _counted(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in counts.items())
+
+
+def _describe(reply: "Preflight") -> str:
+    lines = [f"{reply.result_state}: {_MEANINGS[reply.result_state]}", *reply.material_findings]
+    compared = reply.payment_term_comparisons
+    if seen := compared.observed_terms:
+        amount = " to ".join(dict.fromkeys([seen.amount_min, seen.amount_max]))
+        rows = [
+            ("network", compared.network, seen.networks[0]),
+            ("asset", compared.asset, seen.asset),
+            ("payee", compared.payTo, seen.payTo),
+            ("amount", compared.amount, amount),
+            ("observed", reply.evidence_freshness.state, compared.observed_at or "undated"),
+        ]
+        lines += ["", *(f"  {name:<9}{state:<25}{value}" for name, state, value in rows)]
+    return "\n".join([*lines, "", *reply.limitations])

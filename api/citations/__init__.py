@@ -1,0 +1,1 @@
+"""The citation table: evidence rows in, one reproducible report out."""
