@@ -1,0 +1,53 @@
+"""The `brief` tool."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult, ToolAnnotations
+from pydantic import Field
+
+from api.agents import results
+from api.briefs.model import Brief, QuestionType
+from api.payment.briefs import brief_purchase
+from api.payment.settings import dollars
+from api.service import Service
+from store.errors import SecondsourceError
+
+if TYPE_CHECKING:
+    from api.payment.gate import Gate
+
+# The lengths are shown but not enforced here, so that a bad question gets the same code as over HTTP.
+_Question = Annotated[
+    str, Field(description="The question.", json_schema_extra={"minLength": 3, "maxLength": 500})
+]
+_Type = Annotated[QuestionType | None, Field(description="Skips phrase matching, but never a refusal.")]
+
+
+def register(server: MCPServer[Any], service: Service, gate: "Gate | None") -> None:
+    description = (
+        "Answer a question about current gas on Ethereum or Base, USDC supply, or the x402 specification. "
+        "Each confirmed claim has evidence from two independent sources. Other subjects are refused."
+    )
+    if gate is not None and service.settings.payment is not None:
+        description += f" A brief that passes costs {dollars(service.settings.payment.price)}, paid by x402."
+
+    @server.tool(
+        title="Verified brief",
+        description=description,
+        annotations=ToolAnnotations(read_only_hint=gate is None, destructive_hint=False),
+    )
+    async def brief(
+        q: _Question, context: Context[Any, Any], type: _Type = None
+    ) -> Annotated[CallToolResult, Brief]:
+        try:
+            if gate is not None:
+                return await results.sell(
+                    context, gate, brief_purchase(service, service.briefs.route(q, type))
+                )
+            made = await service.briefs.answer(q, type)
+            if made.status != "pass":
+                raise service.briefs.not_verified(made)
+        except SecondsourceError as error:
+            return results.refusal(error, charged=False)
+        return results.result(made.model_dump(mode="json"))
