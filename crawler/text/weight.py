@@ -11,7 +11,7 @@ from crawler.text.model import Text
 
 Weight = Literal["material", "minor"]
 
-_REASON_CHARACTERS = 100_000  # the reason for a larger edit is taken from its start
+_LARGE_EDIT = 200_000  # characters; no closer reason would be worth its cost
 
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]{20,}|(?<!\w)(?=[a-zA-Z]*+[0-9])[1-9A-HJ-NP-Za-km-z]{32,44}(?!\w)")
 _REQUIREMENT = re.compile(r"\b(?:MUST|SHALL|SHOULD|MAY|REQUIRED|RECOMMENDED|OPTIONAL|must|shall|should)\b")
@@ -78,17 +78,17 @@ def _linked_addresses(text: Text) -> list[str]:
 
 
 def _material_reason(edits: list[Line]) -> str:
-    before, after = (
-        Counter(WORD.findall(" ".join(side)[:_REASON_CHARACTERS]))
-        for side in ([line.before for line in edits], [line.after for line in edits])
-    )
+    if sum(len(line.before) + len(line.after) for line in edits) > _LARGE_EDIT:
+        return "a very large part of the page changed"
+    before = Counter(word for line in edits for word in WORD.findall(line.before))
+    after = Counter(word for line in edits for word in WORD.findall(line.after))
     words = [word for word in (before - after) + (after - before) if not word.isspace()]
     if not words:
         if any(_reindented(line) for line in edits):
             return "the indentation of code changed"
         return "the order or structure of passages changed"
     found = [name for name, sign in _SIGNS if any(len(word) < 200 and sign.fullmatch(word) for word in words)]
-    if any(_REQUIREMENT.search(f"{line.before} {line.after}", 0, _REASON_CHARACTERS) for line in edits):
+    if any(_REQUIREMENT.search(f"{line.before} {line.after}") for line in edits):
         found.insert(0, "a requirement")
     if found:
         return f"{_listed(found[:3])} changed"

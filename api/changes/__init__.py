@@ -1,0 +1,1 @@
+"""Changes to the watched pages: their diffs, what they touched, and their reviews."""
