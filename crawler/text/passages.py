@@ -7,7 +7,7 @@ from crawler.text.model import BOLD_HEADING, Block, Passage, Text
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]* (?=["'“‘(\[$]?[A-Z0-9]|[a-z]+[A-Z0-9])""")
 _NO_END = re.compile(
     r"(?:(?<![\w.])(?:e\.g|i\.e|vs|cf|approx|incl|No|Nos|Fig|Sec|Mr|Mrs|Ms|Dr|St|U\.S|U\.K|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)"
-    r"|^(?:Step )?[\d.]+|\.\.)\.$"
+    r"|^(?:Step )?[\d.]{1,12}|\.\.)\.$"
 )
 _SECTION_NUMBER = re.compile(r"\d+((?:\.\d+)*)\.? ")
 
@@ -17,7 +17,7 @@ def sentences(prose: str) -> list[tuple[int, str]]:
     found, start = [], 0
     for end in _SENTENCE_END.finditer(prose):
         stop = end.end() - 1
-        if not _NO_END.search(prose[start:stop], max(0, stop - start - 16)):
+        if not _NO_END.search(prose[max(start, stop - 24) : stop]):
             found.append((start, prose[start:stop]))
             start = end.end()
     if start < len(prose):

@@ -1,0 +1,160 @@
+"""A mention is a passage in its place: with its scope, its context, and whether it can stand alone."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from crawler.facts import lexicon, scope
+from crawler.facts.scope import Scope
+from crawler.facts.statement import Statement, read
+from crawler.text.model import Passage, Text
+from crawler.text.passages import passages
+
+MAX_QUOTE = 300
+
+# What stands under these is not a statement about how things are.
+_NOT_CURRENT = re.compile(
+    r"(?i)out of scope|non-goals?|\bfuture\b|deprecated|obsolete|not supported|unsupported|roadmap|changelog"
+    r"|version history|coming soon|misconception|\bmyths?\b|mistakes|anti-?patterns?|rejected|proposal"
+    r"|^(?:references|further reading|related resources|next steps|prerequisites|support)\b:?$"
+)
+_DIRECTIONS = re.compile(
+    r"(?i)(?:see|learn more|check out|explore|next,|join|full |install|for (?:more|questions)|here(?:'s| is))\b"
+    r"|this (?:page|guide|document|section|example|quickstart|folder)\b|.*\?$"
+)
+_LEANS_ON_OTHERS = re.compile(
+    r"(?i)(?:[\w ]+: )?(?:this(?! scheme| extension)|these|those|that|it|its|they|their|both|such|otherwise|however"
+    r"|instead|then|also|and|or|but|so|if (?:not|so|neither)|same|yes|no[.,]|all three|in (?:that|this) case)\b"
+    r"|.*(?:\b(?:following|as follows|above|below)\b.*:$|\b(?:to|by|via|of|for|with|includ\w+|contains?|that|and|or|is|are)[:,]?$"
+    r"|\b(?:this|these|them)[.:]?$|[✅❌])"
+)
+_VERSION_COLUMN = re.compile(r"[vV]\d\b")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Mention:
+    url: str
+    text: str
+    offset: int
+    statement: Statement
+    scope: Scope
+    context: frozenset[str]  # the terms of its headings, lead-in and table header
+    nearby: frozenset[str]  # the terms of the rest of its paragraph
+    premise: str  # a condition or modal in the line that introduces it
+    columns: frozenset[str]
+    mechanisms: frozenset[str]  # named in its headings, such as a token standard
+    stands_alone: bool
+
+
+def mentions(url: str, text: Text) -> list[Mention]:
+    page_scope = scope.of_page(url, text.body[:200])
+    found: list[Mention] = []
+    paragraph: list[Passage] = []
+    starts = {block.start for block in text.blocks}
+    for passage in passages(text):
+        if passage.offset in starts:
+            found += _of_paragraph(url, page_scope, paragraph)
+            paragraph = []
+        paragraph.append(passage)
+    return [*found, *_of_paragraph(url, page_scope, paragraph)]
+
+
+def _of_paragraph(url: str, page_scope: Scope, paragraph: list[Passage]) -> Iterator[Mention]:
+    if not paragraph:
+        return
+    first = paragraph[0]
+    leads = (first.intro,) if first.kind == "row" else (first.intro, first.lead)
+    premise = _premise(first.headings, leads)
+    if premise is None:
+        return
+    outer = dict(page_scope)
+    for heading in first.headings:
+        outer |= scope.of_heading(heading)
+    outer |= scope.of_tab(first.label)
+    around = scope.within(outer, scope.of_heading(first.lead)) if first.kind == "item" else outer
+    context = _terms(*first.headings, first.intro, first.lead)
+    short = [passage for passage in paragraph[:12] if len(passage.text) <= MAX_QUOTE]
+    nearby = (
+        frozenset().union(*(read(passage.text).terms for passage in short))
+        if len(paragraph) > 1
+        else frozenset()
+    )
+    for passage in paragraph:
+        if len(passage.text) <= MAX_QUOTE and not _DIRECTIONS.match(passage.text):
+            for wording, own in _readings(passage):
+                statement = read(wording)
+                if len(statement.content) >= 2:
+                    yield Mention(
+                        url=url,
+                        text=passage.text,
+                        offset=passage.offset,
+                        statement=statement,
+                        scope=scope.within(around, own),
+                        context=context,
+                        nearby=nearby - statement.terms,
+                        premise=premise,
+                        columns=_terms(first.lead.partition(" | ")[2])
+                        if first.kind == "row"
+                        else frozenset(),
+                        mechanisms=_mechanisms(first.headings),
+                        stands_alone=_stands_alone(passage.text, statement) and not premise.startswith("if"),
+                    )
+        if passage is first:
+            # "On Solana, …" sets the scope of the sentences that follow it.
+            around = scope.within(around, scope.of_heading(passage.text[:40]))
+
+
+def _readings(passage: Passage) -> Iterator[tuple[str, Scope]]:
+    """A row that sets versions side by side states one thing for each version."""
+    cells, titles = passage.text.split(" | "), passage.lead.split(" | ")
+    versions = [index for index, title in enumerate(titles) if _VERSION_COLUMN.match(title)]
+    if passage.kind != "row" or len(versions) < 2 or len(cells) != len(titles):
+        yield passage.text, scope.of_words(passage.text)
+        return
+    for version in versions:
+        wording = " | ".join(
+            cell for index, cell in enumerate(cells) if index == version or index not in versions
+        )
+        yield wording, scope.within(scope.of_words(wording), scope.of_words(titles[version]))
+
+
+@lru_cache(maxsize=10_000)
+def _premise(headings: tuple[str, ...], leads: tuple[str, ...]) -> str | None:
+    """What the lines above a passage make it depend on. None if they deny or disown it."""
+    if any(_NOT_CURRENT.search(line) for line in (*headings, *leads)):
+        return None
+    conditional = [line for line in headings[-1:] if re.match(r"(?i)(?:when|if|unless) (?!to )", line)]
+    found = []
+    for line in (*conditional, *(lead for lead in leads if lead.endswith(":") and len(lead) <= MAX_QUOTE)):
+        statement = read(line)
+        if statement.clauses and statement.clauses[-1].negations:
+            return None
+        if statement.tokens[-2:-1] and statement.tokens[-2].term in lexicon.CONDITIONS:
+            return None
+        for clause in statement.clauses:
+            if clause.condition in ("if", "unless"):
+                found.append(" ".join(["if", *sorted(clause.terms)]))
+            elif clause.modal in ("may", "should"):
+                found.append(clause.modal)
+    return " ".join(sorted(found))
+
+
+@lru_cache(maxsize=10_000)
+def _terms(*lines: str) -> frozenset[str]:
+    return frozenset().union(*(read(line[:MAX_QUOTE]).terms for line in lines if line))
+
+
+@lru_cache(maxsize=10_000)
+def _mechanisms(headings: tuple[str, ...]) -> frozenset[str]:
+    values = (read(heading[:MAX_QUOTE]).values for heading in headings[1:])
+    return frozenset(
+        value for found in values for value, shape in found.items() if shape in ("standard", "label")
+    )
+
+
+def _stands_alone(text: str, statement: Statement) -> bool:
+    said = sum(token.kind != "mark" for token in statement.tokens)
+    return (
+        said >= 4 or (said >= 3 and (bool(statement.values) or text.endswith(".")))
+    ) and not _LEANS_ON_OTHERS.match(text)

@@ -1,0 +1,111 @@
+"""Split a passage into words, names and values, each with one spelling."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from crawler.facts import lexicon
+from crawler.facts.lexicon import term_of
+
+# mark: punctuation or a function word. word: carries meaning. name: a word that may not be left out.
+# value: a number or an identifier, compared letter for letter.
+Kind = Literal["mark", "word", "name", "value"]
+
+
+class Token(NamedTuple):
+    term: str
+    kind: Kind
+    shape: str = ""  # of a value: two values of one shape are rivals for the same place
+    parts: tuple[str, ...] = ()  # the plain words inside an identifier
+
+
+_TYPOGRAPHY = str.maketrans({"‑": "-", "‐": "-", "’": "'", "‘": "'", "“": '"', "”": '"', "–": "-"})
+_STANDARD = r"(?i:eip|erc|caip|sep|rfc|iso|bip)"
+_PIECE = re.compile(
+    rf"""https?://[^\s)"',]*[^\s)"',.]|\b{_STANDARD}[- ]?\d+\b(?!:)|(?<![\w/])[/@]\.?\w[\w./:-]*(?<![.:])
+    |"[\w./-]+"|(?<![\w)])-?\$?\d+(?:,\d{{3}})*(?:\.\d+)*%?(?!\w)|\w+(?:::?[\w<*][\w>*/+=-]*)+
+    |\w+(?:[-.]\w+)*|'s\b|->|--|!=|[-,;:()|—→<>≠✅❌]""",
+    re.VERBOSE,
+)
+_SHAPES = (
+    ("url", r"https?://.*"),
+    ("standard", rf"{_STANDARD}[- ]?\d+"),
+    ("path", r"/.+"),
+    ("package", r"@.+"),
+    ("version", r"[vV]\d+"),
+    ("number", r"-?\$?\d[\d,.]*%?"),
+    ("address", r"0x[0-9a-fA-F]+|(?=.*\d)[A-Za-z0-9]{26,}"),
+    ("chain", r"\w+:.+"),
+    ("header", r"[A-Z]+(?:-[A-Z]+)+|[A-Z](?:-[A-Z]\w*)+"),
+    ("code", r"\w*_\w*"),
+    ("field", r"[a-z][a-z0-9]*[A-Z]\w*"),
+    ("label", r"[A-Za-z]+-?\d\w*"),
+)
+_SHAPE = re.compile("|".join(f"(?P<{shape}>{pattern})" for shape, pattern in _SHAPES))
+_HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_MARKS = (
+    lexicon.FUNCTION_WORDS | lexicon.NEGATORS | lexicon.MODALS.keys() | lexicon.CONDITIONS.keys() | {"'s"}
+)
+_SIGNS = {"<": "less", ">": "more", "✅": "yes", "❌": "not", "!=": "not", "≠": "not", "->": "→", "--": "—"}
+
+
+def tokens(text: str) -> list[Token]:
+    text = lexicon.PHRASE.sub(_rewrite, text.translate(_TYPOGRAPHY))
+    found: list[Token] = []
+    opening = True
+    for piece in _PIECE.findall(text):
+        found += _read_piece(piece, opening)
+        opening = piece in ("|", ":", "—")
+    return found
+
+
+def _rewrite(phrase: re.Match[str]) -> str:
+    assert phrase.lastindex
+    return lexicon.PHRASES[phrase.lastindex - 1][1]
+
+
+@lru_cache(maxsize=100_000)
+def _read_piece(piece: str, opening: bool) -> tuple[Token, ...]:
+    """`opening` is true where any word would have a capital."""
+    piece = _SIGNS.get(piece, piece)
+    lower = piece.lower()
+    if piece.startswith('"'):
+        return tuple(_named(token) for token in _read_piece(piece.strip('"'), False))
+    if lower in _MARKS or not any(map(str.isalnum, piece)):
+        return (Token(lower, "mark"),)
+    if lower in lexicon.NUMBERS:
+        return (Token(lexicon.NUMBERS[lower], "value", "number"),)
+    if shaped := _SHAPE.fullmatch(piece):
+        return (_value(piece, str(shaped.lastgroup)),)
+    if "." in piece:
+        return tuple(_named(token) for part in piece.split(".") for token in _read_piece(part, False))
+    if "-" in piece:
+        if lower.startswith("non-"):
+            return (Token("non" + term_of(lower[4:]), "name"),)
+        parts = [token for part in piece.split("-") if part for token in _read_piece(part, True)]
+        return tuple(token for token in parts if token.kind != "mark" or token.term in lexicon.NEGATORS)
+    humps = _HUMPS.findall(piece)
+    if len(humps) > 1 and piece.isascii() and not piece.removesuffix("s").isupper():
+        # PaymentPayload is also written "payment payload".
+        return tuple(Token(term_of(hump.lower()), "name") for hump in humps)
+    is_name = not piece.islower() and (not opening or piece.isupper())
+    return (Token(term_of(lower), "name" if is_name else "word"),)
+
+
+def _value(piece: str, shape: str) -> Token:
+    term = piece.lower()
+    if shape in ("standard", "label"):
+        term = re.sub("[- ]", "", term)
+    elif shape == "number":
+        term = term.replace(",", "")
+    elif shape == "chain":
+        shape = term.partition(":")[0] + ":"
+    readable = shape in ("path", "package", "header", "code", "field")
+    parts = (
+        tuple(term_of(hump.lower()) for hump in _HUMPS.findall(piece) if hump.isalpha()) if readable else ()
+    )
+    return Token(term, "value", shape, parts)
+
+
+def _named(token: Token) -> Token:
+    return token._replace(kind="name") if token.kind == "word" else token

@@ -1,0 +1,160 @@
+"""The fact index: replaced whole, read by search."""
+
+import json
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from store.database import Store
+
+
+class MentionRow(NamedTuple):
+    id: int
+    url: str
+    text: str
+    scope: str
+    reading: str
+
+
+class Fact(NamedTuple):
+    status: str  # confirmed or conflict
+    text: str
+    tier: str | None
+    scope: dict[str, str]
+    quotes: list[dict[str, str]]
+    reason: str | None = None
+
+
+@dataclass
+class Tables:
+    """The rows of one index, in the column order of their tables."""
+
+    fact_pages: list[tuple[str, int, str]] = field(default_factory=list)
+    mentions: list[MentionRow] = field(default_factory=list)
+    confirmations: list[tuple[int, int, str, str]] = field(default_factory=list)
+    disputes: list[tuple[int, int, str]] = field(default_factory=list)
+    fact_terms: list[tuple[str, int, int]] = field(default_factory=list)
+    fact_words: list[tuple[str, str, int]] = field(default_factory=list)
+    search: list[tuple[int, str, str, str]] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+
+
+def replace(
+    store: Store, fingerprint: str, tables: Tables, events: Sequence[tuple[str, str, str, str]]
+) -> None:
+    plain: dict[str, Sequence[Sequence[Any]]] = {
+        **{name: rows for name, rows in vars(tables).items() if name != "search"},
+        "facts": [
+            (*fact[:3], json.dumps(fact.scope), json.dumps(fact.quotes), fact.reason) for fact in tables.facts
+        ],
+        "fact_index": [(fingerprint, time.time(), len(tables.mentions))],
+    }
+    with store.write() as db:
+        for name, rows in plain.items():
+            db.conn.execute(f"DELETE FROM {name}")
+            if rows:
+                db.conn.executemany(f"INSERT INTO {name} VALUES ({_marks(rows[0])})", rows)
+        db.conn.execute("INSERT INTO mention_search (mention_search) VALUES ('delete-all')")
+        db.conn.executemany(
+            "INSERT INTO mention_search (rowid, confirmed, unconfirmed, context) VALUES (?, ?, ?, ?)",
+            tables.search,
+        )
+        db.conn.executemany(
+            "DELETE FROM fact_events WHERE url = ? AND body_sha256 = ?", {e[:2] for e in events}
+        )
+        db.conn.executemany("INSERT OR IGNORE INTO fact_events VALUES (?, ?, ?, ?)", events)
+
+
+@contextmanager
+def one_index(store: Store) -> Iterator[None]:
+    """Reads inside see one index, even if a crawl swaps in the next meanwhile."""
+    store.rows("BEGIN")
+    try:
+        yield
+    finally:
+        store.db.conn.rollback()
+
+
+def fingerprint(store: Store) -> str | None:
+    row = store.row("SELECT fingerprint FROM fact_index")
+    return row[0] if row else None
+
+
+def size(store: Store) -> int:
+    row = store.row("SELECT mentions FROM fact_index")
+    return row[0] if row else 0
+
+
+def pages(store: Store, urls: Sequence[str] | None = None) -> dict[str, tuple[int, str]]:
+    """The version and body that each page had when the index was built."""
+    only = "" if urls is None else f"WHERE url IN ({_marks(urls)})"
+    return {row[0]: (row[1], row[2]) for row in store.rows(f"SELECT * FROM fact_pages {only}", urls or ())}
+
+
+def listed(store: Store, status: str) -> list[Fact]:
+    rows = store.rows("SELECT * FROM facts WHERE status = ? ORDER BY rowid", [status])
+    return [Fact(r[0], r[1], r[2], json.loads(r[3]), json.loads(r[4]), r[5]) for r in rows]
+
+
+def counts(store: Store) -> dict[str, int]:
+    return {row[0]: row[1] for row in store.rows("SELECT status, count(*) FROM facts GROUP BY status")}
+
+
+def events(store: Store, url: str, body_sha256: str) -> list[tuple[str, str]]:
+    rows = store.rows(
+        "SELECT effect, text FROM fact_events WHERE url = ? AND body_sha256 = ?", [url, body_sha256]
+    )
+    return [(row[0], row[1]) for row in rows]
+
+
+def term_counts(store: Store, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
+    """In how many mentions, and in how many documents, each known term stands."""
+    rows = store.rows(
+        "SELECT t.* FROM json_each(?) j JOIN fact_terms t ON term = j.value", [json.dumps(list(terms))]
+    )
+    return {row[0]: (row[1], row[2]) for row in rows}
+
+
+def spellings(store: Store, words: Iterable[str]) -> dict[str, tuple[str, int]]:
+    """How the documents write each known lower-case word, and how often."""
+    rows = store.rows(
+        "SELECT w.* FROM json_each(?) j JOIN fact_words w ON word = j.value", [json.dumps(list(words))]
+    )
+    return {row[0]: (row[1], row[2]) for row in rows}
+
+
+def search(store: Store, terms: Iterable[str], *, confirmed: bool, limit: int) -> list[int]:
+    """The best mentions for any of `terms`, among those that a second document confirms or the rest."""
+    anything = " OR ".join('"{}"'.format(term.replace('"', "")) for term in sorted(terms))
+    if not anything:
+        return []
+    column = "confirmed" if confirmed else "unconfirmed"
+    rows = store.rows(
+        "SELECT rowid FROM mention_search WHERE mention_search MATCH ? ORDER BY bm25(mention_search, 2, 2, 1), rowid LIMIT ?",
+        [f"{column}: ({anything}) AND ({anything})", limit],
+    )
+    return [row[0] for row in rows]
+
+
+def mentions(store: Store, ids: Iterable[int]) -> Mapping[int, MentionRow]:
+    rows = store.rows(
+        "SELECT m.* FROM json_each(?) j JOIN mentions m ON m.id = j.value", [json.dumps(list(ids))]
+    )
+    return {row[0]: MentionRow(*row) for row in rows}
+
+
+def confirmations(store: Store, claim_ids: Iterable[int]) -> list[tuple[int, int, str, str]]:
+    """Best first for each claim."""
+    sql = "SELECT c.* FROM json_each(?) j JOIN confirmations c ON claim_id = j.value ORDER BY c.rowid"
+    return [tuple(row) for row in store.rows(sql, [json.dumps(list(claim_ids))])]
+
+
+def disputes(store: Store, mention_ids: Iterable[int]) -> list[tuple[int, int, str]]:
+    sql = "SELECT d.* FROM json_each(?) j JOIN disputes d ON mention_id = j.value ORDER BY d.rowid"
+    return [tuple(row) for row in store.rows(sql, [json.dumps(list(mention_ids))])]
+
+
+def _marks(row: Sequence[Any]) -> str:
+    return ", ".join("?" * len(row))
