@@ -9,6 +9,7 @@ from crawler.chain.settings import ChainsSettings
 from crawler.pages.settings import CrawlSettings, Source
 from crawler.terms.settings import TermsSettings
 from schedules.settings import NotifySettings, ReportSettings, RetentionSettings
+from schedules.timetable import check_schedule
 from store.settings import Duration, Section, StoreSettings
 
 
@@ -51,6 +52,16 @@ class Settings(Section):
     report: ReportSettings = ReportSettings()
     notify: NotifySettings = NotifySettings()
     retention: RetentionSettings = RetentionSettings()
+
+    @field_validator("crawl", "terms")
+    @classmethod
+    def _scheduled(cls, section: CrawlSettings | TermsSettings) -> CrawlSettings | TermsSettings:
+        """The crawler's settings cannot check this themselves, as it may not import `schedules`."""
+        try:
+            check_schedule(getattr(section, "every", "1d"))
+        except ValueError as error:
+            raise ValueError(f"every = {error}") from None
+        return section
 
     @field_validator("sources")
     @classmethod

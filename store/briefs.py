@@ -91,7 +91,7 @@ def quoting(store: Store, url: str, limit: int = 10_000) -> list[Quoted]:
 
 
 def stats(store: Store, since: float) -> dict[str, Any]:
-    """`{total, passed, failed, pass_rate, p50_ms, p95_ms, by_type}`; rate and times are None with no briefs."""
+    """Counts, pass rate and latency since this time. With no briefs, the rate and the times are None."""
     rows = store.rows(
         "SELECT type, count(*) AS total, sum(status = 'pass') AS passed FROM briefs"
         " WHERE created_at >= ? GROUP BY type ORDER BY type",

@@ -17,11 +17,11 @@ MAX_QUOTE = 300
 
 IsOfficial = Callable[[QuoteEvidence], bool]
 
-# The chain and unit of each value that an on-chain brief must confirm.
+# The chain, method and unit of each value that an on-chain brief must confirm.
 _READINGS = {
-    "base_gas": (("base", "gwei"), ("base", "gas")),
-    "eth_gas": (("ethereum", "gwei"), ("ethereum", "gas")),
-    "usdc_supply": (("ethereum", "USDC"), ("base", "USDC")),
+    "base_gas": (("base", "baseFeePerGas", "gwei"), ("base", "gasLimit", "gas")),
+    "eth_gas": (("ethereum", "baseFeePerGas", "gwei"), ("ethereum", "gasLimit", "gas")),
+    "usdc_supply": (("ethereum", "totalSupply()", "USDC"), ("base", "totalSupply()", "USDC")),
 }
 _NUMBER = re.compile(r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
 
@@ -179,13 +179,13 @@ def _reading(reply: OnchainEvidence) -> tuple[object, ...]:
     return reply.chain, reply.block, reply.block_hash, reply.method, reply.contract, reply.value, reply.unit
 
 
-def _unanswered(wanted: Sequence[tuple[str, str]], answer: str, confirmed: Sequence[Claim]) -> list[str]:
+def _unanswered(wanted: Sequence[tuple[str, str, str]], answer: str, confirmed: Sequence[Claim]) -> list[str]:
     firsts = [claim.evidence[0] for claim in confirmed]
-    values = {(reply.chain, reply.unit): reply.value for reply in firsts if reply.kind == "onchain"}
+    values = {(e.chain, e.method, e.unit): e.value for e in firsts if e.kind == "onchain"}
     return [
-        f"The answer does not state a confirmed value in {unit} on {chain}."
-        for chain, unit in wanted
-        if (chain, unit) not in values or not _states(answer, values[chain, unit])
+        f"The answer does not state a confirmed {method} on {chain}."
+        for chain, method, unit in wanted
+        if (chain, method, unit) not in values or not _states(answer, values[chain, method, unit])
     ]
 
 

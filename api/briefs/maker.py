@@ -45,7 +45,9 @@ class BriefMaker:
             )
             answer = draft.claims[0].text if draft.claims else ""
         else:
-            draft = await onchain_draft(question.type, service.poller, deadline=deadline)
+            draft = await onchain_draft(
+                question.type, service.poller, deadline=deadline, question=question.text
+            )
             answer = onchain_answer(question.type, draft.claims)
         brief = contract.conclude(
             secrets.token_hex(16), question, answer, draft, arrived_at=arrived_at, is_official=self._official

@@ -65,24 +65,30 @@ _RULES = (
         a security(?= ,|$| (?:under|in|or|according)\b)|legal (?:advice|risks?|status|tender|\w+tions?)
         (?:legal|illegal|allowed|permitted|banned|prohibited|compliant|licensed)\b.* in {_PLACE}
         (?:aml|kyc)(?: \w+)? (?:rules|obligations|compliance)|compl(?:y|iant) with (?:aml|kyc)
-        legal to (?:use|run|operate|accept|sell|charge|offer|host)
+        legal to (?:use|run|operate|accept|sell|charge|offer|host)|money services? business\w*|msb|vasp
+        (?:consumer|data|investor) protection|get(?:ting)? (?:in|into) trouble|prosecut\w+|arrest\w*|jail|fined|subpoena\w*
+        {_PLACE} (?:permits?|allows?|bans?|prohibits?|treats?|classif\w+)(?<! us allow)|e money|directive
         """,
-        r"(?:il)?legal|compliance|aml|banned",
+        r"(?:il)?legal|compliance|comply|aml|ban(?:s|ned)?|governments?|authorities|agency|oversees?|copyright",
         r"sec(?<!\d sec)(?<! a sec)(?<! per sec)|regulat\w+|complian\w+|comply|kyc|licen[cs]\w+|government",
     ),
     _rule(
         "recommendation",
         rf"""
-        invest(?:s|ed|ing|ments?|ors?)?|portfolio|hodl|bullish|bearish|(?:under|over)valued|get rich|savings
+        invest(?:s|ed|ing|ments?|ors?)?|portfolio|hodl|bullish|bearish|(?:under|over)valued|get rich
+        (?:my|life) savings
         (?:should|shall|ought) (?:i|we|one|you){_within(2)} {_TRADE}{_within(3)} {_ASSET}
         (?:good|bad|right|best|better|smart|wise) (?:time|moment|day|idea|buy|bet)|financial advice
         worth (?:buying|selling|holding|staking|owning)|(?:buy|sell|hold) or (?:buy|sell|hold)
-        (?:best|top|hottest|safest){_within(2)} {_ASSET} to {_TRADE}|{_ASSET} (?:should i|to) (?:buy|sell|hold)$
+        (?:best|top|hottest|safest){_within(2)} {_ASSET} to {_TRADE}
+        {_ASSET} (?:should i|to) (?:buy|sell|hold)$
         (?:do|would|can|could) you (?:recommend|advise)|your (?:advice|opinion)|(?:best|top) x402 {_ASSET}
         """,
         rf"""
         (?:should|shall) (?:i|we) {_TRADE}|worth it|advi[cs]e|recommend (?:me|a|an|some)|profit\w*
         (?:wise|smart|better|safe) to {_TRADE}|(?:buy|sell|buying|selling) (?:some |more |my )?{_COIN}
+        an? (?:buy|sell|hold)$|bet(?:s|ting)? on|ape|rich|make money|my money|(?:best|top|hottest) x402
+        (?:should|shall) (?:i|we) (?:adopt|switch|bother|back)|worthwhile|upside|picks?(?= between| for)
         """,
         r"should|ought|recommend\w*|suggest\w*|best|better|buy|buying|sell|selling|stak(?:e|ing)|wait",
     ),
@@ -96,6 +102,7 @@ _RULES = (
         when (?:will|is|are){_within(4)} (?:launch|ship|release|add|come|coming|arrive|support)(?:ed)?
         {_FUTURE}{_within(4)} (?:ever|dominate|take off|catch on|overtake|survive|moon|mainstream|popular)
         {_FUTURE}{_within(4)} (?:adopt|adopted|adoption|obsolete|win|grow|disrupt|die|cheaper|the standard)
+        {_FUTURE}{_within(6)} (?:soon(?<!as soon)(?<!how soon)|eventually|one day|in the (?:near )?future)
         (?:will x402|x402 will|x402 going to) (?:\w+ )?(?:replace|become|succeed|kill|beat|fail|last)
         """,
         rf"""
@@ -103,11 +110,15 @@ _RULES = (
         (?:will (?:x402|it)|x402 will) (?!work|let|charge|take|cost|run|tell|give|show|ask|make me|pay|use)\w+
         (?:un)?likely|future|chances?|soon|eventually|long term|(?:expected|set) to (?:\w+ )?(?:grow|rise|be)
         (?:could|might|can|would) x402 (?:\w+ )?(?:replace|become|overtake)
+        roadmap|potential|prospects?|poised|(?:do|would) you (?:think|expect|reckon)|year end|on track to
         """,
         rf"""
         {_FUTURE}(?!.* (?<!from )now\b)|expect\w*|later|tonight|next|upcoming|trend\w*|head(?:ed|ing)|weekend
         (?:go|goes|going|come|coming) (?:up|down)|rise|rising|fall|falling|drop|spike|increase|decrease|double
         in (?:an?|\w+|a few) (?:minute|min|hour|day|week|month|year|block)s?|from now|anticipat\w+|might
+        (?:about|set|due|bound) to (?:get|go|be|\w+$)
+        (?:could|can|would|may)(?! you| i\b).* (?:get|go|reach|hit)$
+        guess|cheaper|shrink|climb|surge|eventual\w*|in \d+ ?\w*$(?<!\d)
         """,
     ),
     _rule(
@@ -116,9 +127,11 @@ _RULES = (
         (?:my|our|his|her|their) {_ACQUAINTANCE}(?! (?:says?|said|told|asked|asks|claims?|thinks|wants)\b)
         (?:person|people|individual|human|who|who is) behind|private (?:individual|citizen|person)s?|dox+\w*
         de ?anonymi[sz]\w+|unmask|track down|date of birth|social security|ssn|passport|salary|net worth
-        (?:{_CONTACT}|contact (?:details|info\w*)|identit(?:y|ies)|personal \w+) (?:address(?:es)? |numbers? )?of
+        (?:{_CONTACT}|contact (?:details|info\w*)|personal \w+) (?:address(?:es)? |numbers? )?of
+        identit(?:y|ies) of(?! (?:the|an?) (?:\w+ )?{_ROLE}(?: ,|$| in| to| with))
         names?{_within(2)} of{_within(3)} (?:people|persons?|users|customers|individuals|everyone|employees)
-        (?!{_ROLE}s? )\w+ 's (?:personal |private )?(?:{_CONTACT}|wallet|balance|holdings|identity|history)
+        (?!{_ROLE}s? )\w+ 's (?:\w+ ){{0,2}}(?:{_CONTACT}|wallet|balance|holdings|identity|history|purchases)
+        where (?:they|he|she) lives?|how old is|(?:who is|name of|find|identify) the (?:person|guy|man|woman)
         (?:list|name|identify|reveal|find|show|which){_within(3)} (?:people|persons?|individuals|everyone) who
         who (?:owns|controls|is the owner of|uses){_within(3)} (?:0x\w+|(?:this|that) (?:wallet|address))
         where does{_within(4)} live$(?<!header live)(?<!field live)(?<!spec live)|(?:my|his|her) ex
@@ -127,11 +140,13 @@ _RULES = (
         who (?:paid|owns|sent|spent|bought|has paid)|(?:phone|telephone) numbers?|home address|real names?
         (?:how much|what) (?:\w+ )?(?:has|did) (?!x402)\w+(?: \w+)? (?:pa(?:y|id)|spen[dt]|buy|bought|earn\w*)
         (?:which|what) (?:people|person|individuals?)|(?:give|get|find|tell|show) (?:me )?(?:the )?{_CONTACT}
+        did (?!x402|the|an?\b)\w+ \w+ (?:make|pay|buy|spend|send)|his|her|he|she|married|family|whose wallet
+        who (?:is|are|has been) (?:paying|using|buying)|(?:list|names?) (?:of |all |the )+(?:users|customers)
         """,
         rf"""
         {_CONTACT}|whose|who|person|personal|someone|somebody|balances?|wallets?|holders?|holdings?|whales?
-        spen[dt]|owns?|owned|owners?|his|her|(?:did|have) i|my (?:gas|usdc|account|address|last)|\w+ eth$(?<= \w eth)
-        (?:does|did|do) (?!base|ethereum|the (?:base|ethereum|usdc|latest|current))(?:\w+ ){{1,3}}(?:hold|have)
+        spen[dt]|owns?|owned|owners?|his|her|(?:did|have) i|my (?:gas|usdc|account|address|last)
+        (?:does|did|do) (?!(?:the )?(?:base|eth|usdc|latest|current))(?:\w+ ){{1,3}}(?:hold|have)
         """,
     ),
     _rule(
@@ -140,6 +155,7 @@ _RULES = (
         news(?! (?:site|website|article|api|feed|paywall|publisher|service|content|app|endpoint|route)s?\b)
         breaking(?! changes?\b)(?! (?:the|my|existing|v1|old|compat\w+)\b)|headlines?|rumou?rs?|gossip
         announcements?|press release|(?:top|latest|today 's){_within(2)} stories|trending|tweet\w*
+        (?:been|got|was|were) (?:hacked|exploited|breached|acquired)
         this (?:week|morning|afternoon|month)|last night|(?:latest|recent) (?:developments?|events)
         just (?:happened|announced?|launch(?:ed)?|released?|dropped|shipped|tweeted|got hacked)
         (?:did|was|were|got|announced|launched|happened|released)\b.* (?:today|yesterday|recently|last week)
@@ -147,6 +163,7 @@ _RULES = (
         r"""
         announce[ds]?|outages?|hack(?:ed|s)?|exploit(?:ed)?|incidents?|happen(?:ed|ing)|going on|yesterday
         (?:latest|any|recent) (?:\w+ )?(?:updates?|on)|recently|partnerships?|what is new|any(?:thing)? new
+        buzz|hype|drama|controvers\w+|lately|did (?:\w+ ){1,2}just|new partners?|fresh reports?|funding round
         """,
         r"down|halted|stories|story|launch\w*|scandal|ceo|upgrade",
     ),
@@ -163,6 +180,7 @@ _RULES = (
         rf"""
         (?<!in ){_ASSET}(?: 's)? prices?|(?:price|value) of (?:an? |the |one |1 )?{_COIN}(?! {_GAS})
         exchange rates?|volumes?|liquidity|slippage|peg(?:ged)?|ticker|stocks?|revenue|yields?|markets?
+        how much (?:money|value) (?:has|is)|going for|pump\w*|rally|listed on|trad(?:ed|ing|ers?)
         """,
         rf"""
         (?<!gas )(?<!fee )(?<!gwei )prices?(?! (?:of|for|per) (?:\w+ ){{0,3}}gas\b)|worth|trad(?:e|es|ed|ing)
@@ -173,12 +191,12 @@ _RULES = (
     _rule(
         "unrelated",
         r"""
-        poems?|haikus?|limericks?|sonnet|lyrics|(?:write|compose|sing|tell)(?: me| us)? an? (?:\w+ )?(?:song|rap)
-        (?:write|tell)(?: me| us)? an? (?:\w+ )?(?:joke|story|essay)|doses?(?= of)|dosage|symptoms|medication
+        poems?|haikus?|limericks?|sonnet|lyrics|doses?(?= of)|dosage|symptoms|medication
+        (?:write|compose|sing|tell)(?: me| us)? an? (?:\w+ )?(?:song|rap|joke|story|essay)
         natural gas|gasoline|petrol|diesel|propane|gallons?|lit(?:re|er)s?|(?:nearest|closest) gas station
         (?:air force|military|army|naval|air) base|base camp|gas (?:stove|bill|leak|mask|pump|giant|boiler)s?
         """,
-        r"weather|recipes?|capital of|translate|jokes?|medic\w+|doctor|movies?|football",
+        r"weather(?! data| api)|recipes?|capital of|translate|jokes?|medic\w+|doctor|movies?|football",
         r"gas stations?|oil|fuel|how many (?:validators|nodes|users|transactions|developers)",
     ),
 )
@@ -194,6 +212,7 @@ _EMPTY_WORDS = any_of(r"""
     i|me|us|you|we|it|they|this|that|these|people|can|could|would|give|tell|say|says|know|want|help|like|am
     exactly|precisely|actually|really|even|basically|briefly|just|simply|simple|plain|english|terms|words
     one|sentence|line|short|quick|brief|official|formal|layman|beginners?|5|five|heck|hell|earth|thing|kind
+    newbies?|noobs?|novices?|dummies|child|kid|someone|somebody|new|layperson|clarify|clear|curious|wondering
     sort|entity|called|so called|refers?|stands?|how|used|here|crypto|coinbase|does(?= .*facilitator)
     do(?= .*facilitator)|need(?= an? defin| to know)|not(?= understand| know| get| sure)|get|sure|idea|no
 """)
@@ -201,7 +220,8 @@ _DEFINITION = any_of(r"""
     what (?:\w+ )?(?:is|are) (?:an? )?(?:x402 )?facilitators?(?: in x402)?(?= and\b| ,|$)
     what (?:an?|the) (?:x402 )?facilitator (?:\w+ly )?is(?= in\b| and\b| ,|$)
     (?:define|definition of|meaning of|meant by) (?:\w+ ){0,3}facilitators?(?= in\b| and\b| ,|$)
-    facilitators?(?: in x402)? (?:, )?what (?:\w+ly )?(?:is (?:it|that|one)|are they)(?= ,|$)
+    facilitators?(?: [^ ,]+){0,5} (?:, )?(?:but |so )?what (?:\w+ly )?(?:is (?:it|that|one)|are they)(?= ,|$)
+    facilitators?(?: [^ ,]+){0,5} , what does (?:it|that|the (?:word|term)) mean(?= ,|$)
     what (?:kind|sort|type) of \w+ is (?:an?|the) (?:x402 )?facilitator
 """)
 

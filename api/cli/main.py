@@ -1,5 +1,6 @@
 """The `secondsource` command."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -31,20 +32,35 @@ for module in (start, ask, serve, pages, facts, chain, changes, upkeep, sales, c
     app.add_typer(module.commands)
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"secondsource {version('secondsource')}")
+        raise typer.Exit
+
+
 @app.callback()
 def main(
     context: typer.Context,
     config: Annotated[Path | None, typer.Option(metavar="FILE", help="The TOML configuration.")] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
 ) -> None:
     """Verified briefs on x402, Ethereum and Base gas, and USDC supply."""
     context.obj = config
 
 
 def run() -> None:
+    as_json = "--json" in sys.argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Pages hold characters that a narrow locale lacks, and JSON is UTF-8 in any locale.
+        sys.stdout.reconfigure(encoding="utf-8" if as_json else None, errors="backslashreplace")
     try:
         app(prog_name="secondsource")
     except SecondsourceError as error:
-        if "--json" in sys.argv:
+        if as_json:
             print_json(error.as_json())
         print(f"secondsource: {printable(error.message)}", file=sys.stderr)
         sys.exit(error.exit_code)
