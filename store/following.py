@@ -86,23 +86,21 @@ def finality(store: Store, chain: str) -> dict[str, int | None]:
     return heights
 
 
-def rereads(store: Store, chain: str, operator: str) -> list[int]:
-    sql = "SELECT number FROM rereads WHERE chain = ? AND operator = ?"
-    return [row["number"] for row in store.rows(sql, (chain, operator))]
-
-
-def set_rereads(
-    store: Store, chain: str, opened: Iterable[tuple[str, int]], closed: Iterable[tuple[str, int]]
-) -> None:
+def add_rereads(store: Store, chain: str, rereads: Iterable[tuple[str, int]]) -> None:
     """Each is (operator, height)."""
     with store.write() as db:
-        db.conn.executemany(
-            "DELETE FROM rereads WHERE chain = ? AND operator = ? AND number = ?",
-            [(chain, *pair) for pair in closed],
-        )
-        db.conn.executemany(
-            "INSERT OR IGNORE INTO rereads VALUES (?, ?, ?)", [(chain, *pair) for pair in opened]
-        )
+        db.conn.executemany("INSERT OR IGNORE INTO rereads VALUES (?, ?, ?)", [(chain, *r) for r in rereads])
+
+
+def take_rereads(store: Store, chain: str, operator: str) -> list[int]:
+    with store.write() as db:
+        sql = "DELETE FROM rereads WHERE chain = ? AND operator = ? RETURNING number"
+        return [number for (number,) in db.conn.execute(sql, (chain, operator)).fetchall()]
+
+
+def highest_head(store: Store, chain: str) -> int:
+    [(head,)] = store.rows("SELECT coalesce(max(head), 0) FROM chain_nodes WHERE chain = ?", (chain,))
+    return int(head)
 
 
 def gaps(store: Store, chain: str, first: int, last: int) -> list[Gap]:

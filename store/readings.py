@@ -113,13 +113,21 @@ def series(store: Store, chain: str, since: float, until: float, points: int) ->
     return slices
 
 
-def keep(store: Store, chain: str, block: int, block_hash: str) -> None:
-    """Never prune this reading: a stored brief cites it."""
+def keep(store: Store, chain: str, block: int, block_hash: str, free_brief_at: float | None = None) -> None:
+    """A stored brief cites this reading: keep it for good, or, for a free brief, until `release`."""
     with store.write() as db:
+        # max() of a NULL is NULL, so for good stays for good.
         db.conn.execute(
-            "INSERT OR IGNORE INTO kept_readings VALUES (?, ?, ?)",
-            (chain, block, blocks.hash_bytes(block_hash)),
+            "INSERT INTO kept_readings VALUES (?, ?, ?, ?)"
+            " ON CONFLICT DO UPDATE SET free_brief_at = max(free_brief_at, excluded.free_brief_at)",
+            (chain, block, blocks.hash_bytes(block_hash), free_brief_at),
         )
+
+
+def release(store: Store, before: float) -> None:
+    """The free briefs made before `before` are gone, so their readings may be pruned."""
+    with store.write() as db:
+        db.conn.execute("DELETE FROM kept_readings WHERE free_brief_at < ?", (before,))
 
 
 def prune(store: Store, before: float) -> int:

@@ -41,6 +41,7 @@ CREATE TABLE kept_readings (
     chain TEXT NOT NULL,
     number INTEGER NOT NULL,
     hash BLOB NOT NULL,
+    free_brief_at REAL,  -- when a free brief last cited it; NULL if it is kept for good
     PRIMARY KEY (chain, number, hash)
 ) WITHOUT ROWID;
 
@@ -88,7 +89,7 @@ CREATE TABLE node_faults (
     PRIMARY KEY (chain, hour, operator, kind)
 ) WITHOUT ROWID;
 
--- Heights that a reorg has opened again, until the node answers for them.
+-- Heights that a reorg has opened again, until the poller takes them into a node's backlog.
 CREATE TABLE rereads (
     chain TEXT NOT NULL,
     operator TEXT NOT NULL,
