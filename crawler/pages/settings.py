@@ -1,6 +1,6 @@
 """The [crawl] and [[sources]] sections."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Annotated, Self
 from urllib.parse import quote
@@ -99,3 +99,8 @@ def source_of(url: str, sources: Iterable[Source]) -> Source | None:
         return max(len(prefix) for prefix in source.prefixes if (normal(url) or "").startswith(prefix))
 
     return max((source for source in sources if source.allows(url)), key=closeness, default=None)
+
+
+def scope_of(source: Source, sources: Sequence[Source]) -> Callable[[str], bool]:
+    """Where a page of `source` may redirect: never to another source, whose words it would take."""
+    return lambda url: source_of(url, sources) is source
