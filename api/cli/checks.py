@@ -1,5 +1,64 @@
 """check and verify."""
 
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from api.cli.shell import JsonFlag, print_json, printable, settings_of
+
+if TYPE_CHECKING:
+    from api.factcheck.findings import Citation, Findings
+
 commands = typer.Typer()
+
+
+@commands.command()
+def check(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="JSON with text and sources, or - for stdin.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Check a text against the sources that it cites."""
+    from api.factcheck.loading import check_input
+    from api.files import read_json
+    from store.database import Store
+
+    with ExitStack() as opened:
+        # Only a source that names a URL needs the store, and opening it would create one.
+        store = cache(lambda: opened.enter_context(Store(settings_of(context).store.path)))
+        findings = check_input(read_json(file), store, file.parent)
+    _report(findings, as_json)
+
+
+def _report(findings: "Findings", as_json: bool) -> None:
+    if as_json:
+        print_json(findings.model_dump())
+    else:
+        for line in _lines(findings):
+            print(printable(line).replace("\n", " "))
+    raise typer.Exit(0 if findings.passed else 1)
+
+
+def _lines(findings: "Findings") -> list[str]:
+    lines = []
+    for claim in findings.verified_claims:
+        lines += [f"VERIFIED  {claim.claim_text}", *map(_place, claim.source_citations), ""]
+    for issue in findings.issues:
+        lines.append(f"{issue.issue_type} ({issue.reason})  {issue.claim_text}")
+        if issue.found_in_output != issue.claim_text:
+            lines.append(f"  found     {issue.found_in_output}")
+        if issue.expected_from_source not in [citation.passage for citation in issue.source_citations]:
+            lines.append(f"  expected  {issue.expected_from_source}")
+        lines += [*map(_place, issue.source_citations), ""]
+    for gap in findings.coverage_gaps:
+        lines += [f"{gap.status}  {gap.fact}", *map(_place, gap.source_citations), ""]
+    return [*lines, findings.summary_takeaway]
+
+
+def _place(citation: "Citation") -> str:
+    offset = None if citation.offset is None else f"offset {citation.offset}"
+    where = ", ".join(filter(None, (citation.url, citation.section, offset)))
+    return f"  source    [{citation.source}] {': '.join(filter(None, (where, citation.passage)))}".rstrip()

@@ -1,0 +1,33 @@
+"""The fact-checker, as an MCP tool. It is always free."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult
+
+from api.agents.closed import add_closed_tool, arguments
+from api.agents.results import refusal, result
+from api.factcheck.findings import Findings
+from api.factcheck.request import input_schema
+from api.factcheck.worker import check_in_turn
+from api.service import Service
+from store.errors import SecondsourceError
+
+if TYPE_CHECKING:
+    from api.payment.gate import Gate
+
+
+def register(server: MCPServer[Any], service: Service, gate: "Gate | None") -> None:
+    async def fact_check(context: Context[Any, Any]) -> Annotated[CallToolResult, Findings]:
+        """Check each sentence of a text against the sources that it cites as [id].
+
+        Give each source as text, or as the URL of a page that this service has stored; nothing is fetched.
+        Rules decide, not a model, so a free paraphrase is UNSUPPORTED even when it is true.
+        """
+        try:
+            return result((await check_in_turn(arguments(context), service.store)).model_dump())
+        except SecondsourceError as error:
+            return refusal(error)
+
+    add_closed_tool(server, fact_check, input_schema())

@@ -1,0 +1,1 @@
+"""The fact-checker: a cited text against its sources, by rules alone."""
