@@ -9,10 +9,9 @@ from crawler.facts.same import disagreement, objection_to
 from crawler.facts.scope import Scope
 from crawler.pages.settings import Source
 
-# The share of a claim's plain words that its second source may lack. A claim of under six words has
-# none to spare, and names, values, negation, conditions and roles are never spared.
-_OFFICIAL_SLACK = 0.18
-_NAMED_SLACK = 0.26  # when both name the same identifier or number
+# The share of a claim's plain words that its second source may lack, by how many telling terms they share.
+# An identifier counts as two. Names, values, negation, conditions and roles are never spared.
+_SLACK = ((6, 0.45), (4, 0.34), (3, 0.2), (0, 0.0))
 _PUBLISHER_SLACK = 0.5
 _NEAR_DUPLICATE = 0.85
 
@@ -29,14 +28,23 @@ def confirm(
     where = _shared_scope(claim, second)
     if where is None:
         return "their scopes differ"
-    if claim.premise != second.premise:
-        return "they are introduced under different conditions"
-    if claim.columns and second.columns and claim.columns.isdisjoint(second.columns):
+    if _stand_apart(claim, second):
+        return "each applies to a different corner of the protocol"
+    unmet = second.premise - claim.premise - claim.statement.terms - _known(claim)
+    if 2 * len(unmet) > len(second.premise) or unmet & {"may", "should"} or (unmet and claim.premise):
+        return "the second is introduced under a condition that the claim is not"
+    is_bare = (
+        len(claim.statement.content - claim.statement.values.keys()) < 3
+        and "number" in claim.statement.values.values()
+    )
+    if is_bare and claim.columns and second.columns and claim.columns.isdisjoint(second.columns):
         return "their tables have different columns"
     values = [value for value, shape in claim.statement.values.items() if shape != "version"]
     is_official = claim_source.official and second_source.official
     if is_official:
-        slack = _NAMED_SLACK if values else _OFFICIAL_SLACK
+        common = claim.statement.content & second.statement.terms
+        telling = len(common - lexicon.COMMONPLACE) + len(common.intersection(values)) + len(common) // 5
+        slack = next(share for least, share in _SLACK if telling >= least) if len(common) > 2 else 0
     elif problem := _not_independent(claim, second, claim_source, second_source, values):
         return problem
     else:
@@ -61,6 +69,17 @@ def _shared_scope(a: Mention, b: Mention) -> Scope | None:
         if a.statement.content == b.statement.content:
             return scope.shared({**a.scope, **schemes}, {**b.scope, **schemes})
     return scope.shared(a.scope, b.scope)
+
+
+def _stand_apart(a: Mention, b: Mention) -> bool:
+    """Each is narrower than the other in some way, such as one network and one transport, and their words differ."""
+    ours, theirs = (
+        {name for name, values in m.scope.items() if name not in ("version", "sdk") and values != {"http"}}
+        for m in (a, b)
+    )
+    common = a.statement.content & b.statement.content
+    is_close = len(common - lexicon.COMMONPLACE) >= 3 or not common.isdisjoint(a.statement.values)
+    return bool(ours - theirs and theirs - ours) and not is_close
 
 
 def _known(mention: Mention) -> frozenset[str]:

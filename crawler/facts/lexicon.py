@@ -56,10 +56,12 @@ information info data
 old older
 solana svm
 algorand avm
+mainnet pubnet
+
 authentication authenticate auth
 """
 # The stemmer would merge these with words that mean something else.
-_UNSTEMMED = words("authority general organization universal position positive")
+_UNSTEMMED = words("receiver authority general organization universal position positive")
 
 
 def _stem(word: str) -> str:
@@ -86,24 +88,25 @@ def terms(text: str) -> frozenset[str]:
 # Wordings that mean the same, rewritten before a passage is split into words. Longer ones come first.
 PHRASES = (
     (
-        r"(?:less than|smaller than) or equal to|no more than|not more than|at most|at or below|up to|<=|≤",
+        r"(?:less than|smaller than) or equal to|no more than|not more than|at most|at or below|up to",
         "atmost",
     ),
     (r"(?:not|never) (?:exceed|be (?:more|greater|larger) than)s?", "atmost"),
     (r"cannot exceed", "must atmost"),
-    (r"(?:greater|more|larger) than or equal to|no (?:less|fewer) than|at least|at or above|>=|≥", "atleast"),
+    (r"(?:greater|more|larger) than or equal to|no (?:less|fewer) than|at least|at or above", "atleast"),
     (r"meets? or exceeds?", "atleast"),
     (
-        r"(?:has|have|having) no (?:way|ability) to|(?:is|are) (?:unable|not able) to|can ?not|can't|may not",
+        r"(?:has|have|having) no (?:way|ability) to|(?:is|are) (?:unable|not able) to|can ?not|may not",
         "must not",
     ),
     (r"(?:can|may) only", "must only"),
     (r"(?:is|are) (?:required|expected) to|(?:has|have|needs?) to|shall", "must"),
     (r"(?:is|are) (?:allowed|permitted|able|free) to", "may"),
-    (r"(?:a )?single time|one[- ]time|once(?=[.,;)]|$| per )", "1 time"),
+    (r"older than|after(?= \d)", "beyond"),
+    (r"(?:a )?single time|one[- ]time|once(?=[.,;)|]|$| per )", "1 time"),
     (r"twice", "2 time"),
     (
-        r"provided that|, provided|as long as|so long as|on condition that|in case|in the event|assuming",
+        r"provided that|(?<=, )provided|as long as|so long as|on condition that|in case|in the event|assuming",
         ", if",
     ),
     (r"instead of|rather than", ", not"),
@@ -111,6 +114,8 @@ PHRASES = (
     (r"such as|for example|for instance|e\.g\.|ex:", "eg"),
     (r"i\.e\.|etc\.?|in order|so that", ""),
     (r"one of", "either"),
+    (r"(?:^|(?<=: ))(?:ensure|ensuring|requiring)(?: that)?", "must"),
+    (r"according to|on behalf of", "for"),
     (r"x402 (?:protocol|standard|ecosystem)", "x402"),
     (r"resource servers?", "server"),
     (r"facilitator (?:server|service)s?", "facilitator"),
@@ -121,16 +126,10 @@ PHRASES = (
     (r"off-chain", "offchain"),
     (r"sepolia(?: testnet)?", "Sepolia testnet"),
     (r"smallest unit", "atomic unit"),
-    (r"version (?=\d+\b(?!\.\d))", "v"),
-    (r"(?<=time )when|(?<=timestamp )(?:of )?when", "at"),
-    (r"(?<=\w)n't", " not"),
+    (r"(?<=time )when|(?<=timestamp )(?:when|after which)", "at"),
 )
 PHRASE = re.compile(
-    "|".join(
-        rf"(?:(?<![\w-])(?=\w)|(?=\W)|(?=n't))({pattern})(?:(?<=\W)|(?![\w-])|(?<=version ))"
-        for pattern, _ in PHRASES
-    ),
-    re.IGNORECASE,
+    r"(?<![\w-])(?:{})(?![\w-])".format("|".join(f"({pattern})" for pattern, _ in PHRASES)), re.IGNORECASE
 )
 
 NUMBERS = {
@@ -159,31 +158,41 @@ FUNCTION_WORDS = (
     | JOINERS
     | words(
         "and or either both also it they them you we i he she who whom whose what how there here then do does "
-        "did will would eg currently simply just directly now already itself themselves yourself own such same "
+        "did will would eg currently simply just automatically typically directly now already itself themselves yourself own such same "
         "x402 note following actually s t ll re ve d"
     )
 )
 
 # Verbs that only say that something goes, stands or serves somewhere. Each line is one kind.
 _LIGHT = """
-send sent transmit attach submit forward pass travel return communicate deliver provide supply come arrive posting
+send sent transmit attach submit forward pass travel return communicate deliver provide supply come arrive posting append add
 contain include carry have has having hold place
 use leverage utilize
 perform make made execute happen occur
-represent indicate mean name specify describe define give given set stay act serve called
+represent indicate follow mean name specify describe define give given set stay act serve called
 """
 LIGHT = {
     term_of(word): kind for kind, line in enumerate(_LIGHT.strip().splitlines()) for word in line.split()
 }
 # Nouns and adjectives that say what kind of thing a name is, which the name already tells.
-FILLERS = terms("http object field value standard protocol extension scheme encoded function endpoint string")
+FILLERS = terms(
+    "http object field value standard protocol extension scheme encoded function endpoint string "
+    "length mechanism compliant compatible based spec"
+)
+# Nearly every passage about payments has these, so sharing them shows little.
+COMMONPLACE = terms(
+    "pay required server client facilitator request respond resource payload data verify settle blockchain "
+    "support service sign authorization token type format schema access api tool transaction valid success"
+)
 PARTIES = terms("client server facilitator payer recipient")
 
 UNITS = terms(
     "byte bit kb mb gb kib mib second millisecond minute hour day week month year character decimal digit "
     "percent wei gwei cent dollar usd thousand million billion bps block"
 )
-BOUNDS = terms("atmost atleast within exceed more less fewer greater above below old newer approximately")
+BOUNDS = terms(
+    "atmost atleast within beyond exceed more less fewer greater above below old newer approximately"
+)
 # A source that adds one of these to a clause no longer says what the clause said without it.
 REVERSING = BOUNDS | terms(
     "testnet devnet fail invalid reject prevent forbidden prohibited unsupported deprecated obsolete formerly "
@@ -195,7 +204,7 @@ DECISIVE = (
     | UNITS
     | PARTIES
     | terms(
-        "only exactly all any always first last default optional mainnet success valid accept maximum minimum "
+        "only exactly all always first last default optional mainnet success valid accept maximum minimum "
         "atomic whole free unique onchain offchain public private body header local verify settle recommended"
     )
 )

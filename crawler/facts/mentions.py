@@ -16,19 +16,24 @@ MAX_QUOTE = 300
 # What stands under these is not a statement about how things are.
 _NOT_CURRENT = re.compile(
     r"(?i)out of scope|non-goals?|\bfuture\b|deprecated|obsolete|not supported|unsupported|roadmap|changelog"
-    r"|version history|coming soon|misconception|\bmyths?\b|mistakes|anti-?patterns?|rejected|proposal"
-    r"|^(?:references|further reading|related resources|next steps|prerequisites|support)\b:?$"
+    r"|version history|coming soon|misconception|\bmyths?\b|: <\w+>|mistakes|anti-?patterns?|rejected|proposal"
+    r"|^(?:references|further reading|related resources|next steps|next, explore|prerequisites|support)\b:?$"
 )
 _DIRECTIONS = re.compile(
-    r"(?i)(?:see|learn more|check out|explore|next,|join|full |install|for (?:more|questions)|here(?:'s| is))\b"
+    r"(?i)(?:(?:for [\w -]+, )?see|define how|document how|learn more|check out|explore|next,|join|full |install|for (?:more|questions)|here(?:'s| is))\b"
     r"|this (?:page|guide|document|section|example|quickstart|folder)\b|.*\?$"
 )
 _LEANS_ON_OTHERS = re.compile(
     r"(?i)(?:[\w ]+: )?(?:this(?! scheme| extension)|these|those|that|it|its|they|their|both|such|otherwise|however"
-    r"|instead|then|also|and|or|but|so|if (?:not|so|neither)|same|yes|no[.,]|all three|in (?:that|this) case)\b"
+    r"|instead|then|also|and|or|but|so|if (?:not|so|neither)|same (?:as|pattern|structure)|yes|no[.,]|all three|in (?:that|this) case)\b"
     r"|.*(?:\b(?:following|as follows|above|below)\b.*:$|\b(?:to|by|via|of|for|with|includ\w+|contains?|that|and|or|is|are)[:,]?$"
-    r"|\b(?:this|these|them)[.:]?$|[✅❌])"
+    r"|\b(?:this|these|them)[.:]?$)"
 )
+_NO_SUBJECT = re.compile(
+    r"(?:(?!Requiring|Ensuring)[A-Z][a-z]+ing [a-z]|[A-Z][a-z]{3,}s (?:an?|the|your|and sends|(?!M[UA]|SH)[A-Z]{3,}) )(?!.*\b(?:is|are|requires)\b)"
+)
+_CONDITIONAL = re.compile(r"(?i)(?:when|if|unless) (?!to )")
+_TICKS = re.compile("[✅❌]")
 _VERSION_COLUMN = re.compile(r"[vV]\d\b")
 
 
@@ -41,7 +46,7 @@ class Mention:
     scope: Scope
     context: frozenset[str]  # the terms of its headings, lead-in and table header
     nearby: frozenset[str]  # the terms of the rest of its paragraph
-    premise: str  # a condition or modal in the line that introduces it
+    premise: frozenset[str]  # a condition or modal in the line that introduces it
     columns: frozenset[str]
     mechanisms: frozenset[str]  # named in its headings, such as a token standard
     stands_alone: bool
@@ -84,7 +89,7 @@ def _of_paragraph(url: str, page_scope: Scope, paragraph: list[Passage]) -> Iter
         if len(passage.text) <= MAX_QUOTE and not _DIRECTIONS.match(passage.text):
             for wording, own in _readings(passage):
                 statement = read(wording)
-                if len(statement.content) >= 2:
+                if len(statement.content) >= 2 and not _TICKS.search(wording):
                     yield Mention(
                         url=url,
                         text=passage.text,
@@ -98,7 +103,7 @@ def _of_paragraph(url: str, page_scope: Scope, paragraph: list[Passage]) -> Iter
                         if first.kind == "row"
                         else frozenset(),
                         mechanisms=_mechanisms(first.headings),
-                        stands_alone=_stands_alone(passage.text, statement) and not premise.startswith("if"),
+                        stands_alone=_stands_alone(passage.text, statement),
                     )
         if passage is first:
             # "On Solana, …" sets the scope of the sentences that follow it.
@@ -120,24 +125,24 @@ def _readings(passage: Passage) -> Iterator[tuple[str, Scope]]:
 
 
 @lru_cache(maxsize=10_000)
-def _premise(headings: tuple[str, ...], leads: tuple[str, ...]) -> str | None:
-    """What the lines above a passage make it depend on. None if they deny or disown it."""
+def _premise(headings: tuple[str, ...], leads: tuple[str, ...]) -> frozenset[str] | None:
+    """The terms of the conditions, and the modals, that the lines above put on a passage. None if they deny it."""
     if any(_NOT_CURRENT.search(line) for line in (*headings, *leads)):
         return None
-    conditional = [line for line in headings[-1:] if re.match(r"(?i)(?:when|if|unless) (?!to )", line)]
-    found = []
+    conditional = [line for line in headings[-1:] if _CONDITIONAL.match(line)]
+    found: set[str] = set()
     for line in (*conditional, *(lead for lead in leads if lead.endswith(":") and len(lead) <= MAX_QUOTE)):
         statement = read(line)
-        if statement.clauses and statement.clauses[-1].negations:
+        if not statement.clauses:
+            continue
+        last = statement.clauses[-1]
+        if last.negations or (len(statement.tokens) > 1 and statement.tokens[-2].term in lexicon.CONDITIONS):
             return None
-        if statement.tokens[-2:-1] and statement.tokens[-2].term in lexicon.CONDITIONS:
-            return None
-        for clause in statement.clauses:
-            if clause.condition in ("if", "unless"):
-                found.append(" ".join(["if", *sorted(clause.terms)]))
-            elif clause.modal in ("may", "should"):
-                found.append(clause.modal)
-    return " ".join(sorted(found))
+        if _CONDITIONAL.match(line):
+            found |= statement.clauses[0].terms & statement.content
+        if last.modal in ("may", "should") and len(last.tokens) == last.predicate:
+            found.add(last.modal)
+    return frozenset(found)
 
 
 @lru_cache(maxsize=10_000)
@@ -154,7 +159,18 @@ def _mechanisms(headings: tuple[str, ...]) -> frozenset[str]:
 
 
 def _stands_alone(text: str, statement: Statement) -> bool:
+    """A sentence that leans on no other, or an entry with its meaning. A fragment needs a value to be a fact."""
     said = sum(token.kind != "mark" for token in statement.tokens)
-    return (
-        said >= 4 or (said >= 3 and (bool(statement.values) or text.endswith(".")))
-    ) and not _LEANS_ON_OTHERS.match(text)
+    if _LEANS_ON_OTHERS.match(text) or _NO_SUBJECT.match(text) or said < 3:
+        return False
+    if statement.values or statement.key:
+        return (
+            len(statement.content) >= 3
+            or text.endswith(".")
+            or (statement.is_row and said > 3)
+            or "header" in statement.values.values()
+        )
+    is_sentence = text.endswith(".") or any(clause.modal or clause.negations for clause in statement.clauses)
+    return len(statement.content) >= (3 if is_sentence else 5) or (
+        is_sentence and text.startswith(("The ", "A "))
+    )

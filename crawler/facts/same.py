@@ -5,6 +5,8 @@ check below looks for one way in which two similar passages can differ, and the 
 """
 
 from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 from crawler.facts import lexicon
@@ -12,6 +14,7 @@ from crawler.facts.statement import Statement, read, stances
 from crawler.facts.tokens import Token
 
 _NOTHING: frozenset[str] = frozenset()
+
 _LIMITING = lexicon.words("on for in during under within at with from")
 
 
@@ -55,7 +58,7 @@ def disagreement(a: Statement, b: Statement) -> str | None:
     ]
     if (
         a.values
-        and (a.content ^ b.content) <= lexicon.UNITS
+        and a.content ^ b.content <= lexicon.UNITS
         and a.content - b.content
         and b.content - a.content
     ):
@@ -67,10 +70,15 @@ def disagreement(a: Statement, b: Statement) -> str | None:
         blind_to, difference = "stance", "they differ in negation or in MUST, SHOULD or MAY"
     else:
         return None
-    x, y = read(a.text, blind_to), read(b.text, blind_to)
-    if len(x.content & y.content - {"?"}) < 2 or (objection_to(x, y) and objection_to(y, x)):
+    x, y = sorted((read(a.text, blind_to), read(b.text, blind_to)), key=lambda masked: len(masked.content))
+    common = len(x.content & y.content - {"?"})
+    # A longer row has more columns, but its other numbers are other things.
+    is_whole = 3 * len(x.content) >= 2 * len(y.content) or (x.key and y.key and blind_to.endswith(":"))
+    if blind_to == "standard":  # one thing can follow several
+        is_whole = x.content == y.content
+    if common < min(2, len(y.content) - 1) or not common or not is_whole:
         return None
-    return difference
+    return None if objection_to(x, y) and objection_to(y, x) else difference
 
 
 def _are_names(a: Statement, b: Statement) -> bool:
@@ -94,20 +102,40 @@ def _objections(
 ) -> Iterator[str]:
     if not claim.content:
         yield "the claim has no content"
-    stated = source.terms.union(source.attributes.values(), map(lexicon.term_of, source.attributes.values()))
+    stated = source.label.union(
+        map(lexicon.term_of, source.attributes.values()), *(clause.terms for clause in source.clauses)
+    )
     unsaid = claim.content - stated
-    missing = unsaid - source_context
-    added = source.content - claim.terms - claim_context
-    if needed := missing & claim.strict:
+    missing = unsaid - source_context - source.terms
+    added = (
+        source.content - claim.terms - claim_context - set(map(lexicon.term_of, claim.attributes.values()))
+    )
+    if needed := missing & claim.strict or unsaid & claim.values.keys() - source_context - source.terms:
         yield f"the source lacks {_listed(needed)}"
+    common = claim.content - unsaid
+    telling = common - lexicon.COMMONPLACE
+
     if len(missing) > slack * len(claim.content) or len(unsaid) > max(slack, 0.34) * len(claim.content):
         yield f"the source lacks {_listed(unsaid)}"
+    if len(telling) < 2 and not common & claim.values.keys() and (missing or len(added) > 1):
+        yield "they share only words that most passages have"
+    if (
+        source.key
+        and claim.key
+        and source.key.isdisjoint(claim.key)
+        and not source.values.keys() & claim.values
+    ):
+        yield "they describe different entries"
+    if len(added) > 1 and _cohesion(source, claim) < (0.5 if len(telling) >= 4 else 0.65):
+        yield "the claim's words are scattered through the source"
+    if len(added) > (3 if claim.values or len(telling) >= 3 else 1.2) * len(claim.content):
+        yield "the source is mostly about something else"
     if source.label and claim.label and not (source.label & claim.terms or claim.label & source.terms):
         yield "they stand under different labels"
     for name, value in claim.attributes.items():
         if source.attributes.get(name, value) != value:
             yield f"one says {value} and the other {source.attributes[name]}"
-    yield from _replacements(source, claim, unsaid)
+    yield from _replacements(source, claim, unsaid - source_context)
     yield from _rival_values(source, claim, claim_context)
     yield from _stance_differences(source, claim)
     yield from _condition_differences(source, claim, source_context, claim_context)
@@ -115,8 +143,35 @@ def _objections(
     yield from _restrictions(source, claim, added)
 
 
+def _cohesion(source: Statement, claim: Statement) -> float:
+    """The share of the claim's neighbouring words that are near each other in the source too."""
+    line = [term for term in claim.line if term in source.line]
+    near = {
+        frozenset((term, other))
+        for index, term in enumerate(source.line)
+        for other in source.line[index : index + 4]
+    }
+    # A row's first cell goes with every other cell.
+    keys = source.key | claim.key
+    pairs = [frozenset(pair) in near or not keys.isdisjoint(pair) for pair in pairwise(line)]
+    return sum(pairs) / len(pairs) if pairs else 0
+
+
 def _replacements(source: Statement, claim: Statement, unsaid: frozenset[str]) -> Iterator[str]:
     """A word of the claim in whose place the source has another."""
+    gaps = [
+        gap
+        for gap in SequenceMatcher(None, claim.line, source.line, False).get_opcodes()
+        if gap[0] != "equal"
+    ]
+    # Paraphrases differ all over. Passages that differ in one or two places are about different things.
+    for kind, start, end, other_start, other_end in gaps if len(gaps) <= 2 else ():
+        replaced, by = (
+            unsaid.intersection(claim.line[start:end]),
+            set(source.line[other_start:other_end]) - claim.terms,
+        )
+        if kind == "replace" and replaced - source.terms and 0 < len(by) <= len(replaced) + 1:
+            yield f"the source has {_listed(by)} where the claim has {_listed(replaced)}"
     ours, theirs = _neighbours(claim), _neighbours(source)
     for term in sorted(claim.terms.intersection(ours) - source.terms):
         for other in sorted(source.terms.intersection(theirs) - claim.terms):
@@ -139,16 +194,26 @@ def _neighbours(statement: Statement) -> dict[str, set[tuple[str, str]]]:
 
 def _rival_values(source: Statement, claim: Statement, claim_context: frozenset[str]) -> Iterator[str]:
     """With two values of one shape in the source, nothing shows which of them the claim's words go with."""
-    shapes = set(claim.values.values())
-    examples = {token.term for clause in source.clauses if clause.example for token in clause.tokens}
-    for value, shape in source.values.items():
+    segments: dict[int, set[str]] = {}
+    for clause in source.clauses:
+        if not clause.example:
+            segments.setdefault(clause.segment, set()).update(clause.terms)
+    words = claim.content - claim.values.keys()
+    for rival, shape in source.values.items():
         if (
-            shape in shapes
-            and value not in claim.terms
-            and value not in claim_context
-            and value not in examples
+            rival in claim.terms
+            or rival in claim_context
+            or "<" in rival
+            or (shape == "number" and source.is_row)
         ):
-            yield f"the source also gives {value!r}"
+            continue
+        for value in (value for value in claim.values if claim.values[value] == shape):
+            is_set_apart = any(
+                value in terms and rival not in terms and len(terms & words) > 1
+                for terms in segments.values()
+            )
+            if not is_set_apart and any(rival in terms for terms in segments.values()):
+                yield f"the source also gives {rival!r}"
 
 
 def _stance_differences(source: Statement, claim: Statement) -> Iterator[str]:
@@ -194,7 +259,9 @@ def _condition_differences(
             # A table states its condition in a cell, with no "if".
             alike = [c for c in other.clauses if c.condition == clause.condition or other.is_row]
             offered = context.union(*(c.terms for c in alike), *(t.parts for c in alike for t in c.tokens))
-            if not alike or wanted - offered:
+            if not alike or wanted - offered - (
+                lexicon.COMMONPLACE - lexicon.DECISIVE if wanted & offered else set()
+            ):
                 yield f"only one has the condition {clause.condition!r} {_listed(wanted)}"
 
 
@@ -253,6 +320,7 @@ def _restrictions(source: Statement, claim: Statement, added: frozenset[str]) ->
             and 2 * len(clause.terms & claim.content) >= min(len(claim.content), 4)
         ):
             yield f"the source adds {_listed(overturning)}"
+    added -= source.key | (source.agent & lexicon.PARTIES)
     if not added:
         return
     line = [token for token in source.tokens if token.term not in lexicon.DETERMINERS]

@@ -120,5 +120,5 @@ def _spelling(name: str, value: str) -> str:
         # A guide and its specification spell the name differently, but begin and end it alike.
         parts = re.findall(r"[a-z0-9]+", re.sub("(?<=[a-z0-9])(?=[A-Z])", "-", value).lower())
         parts = [part for part in parts if part not in ("extension", "and")]
-        return "-".join(parts if len(parts) < 4 else [parts[0], *parts[-2:]])
+        return "-".join([parts[0], *parts[-2:]] if len(parts) > 3 and parts[0][-1].isdigit() else parts)
     return NETWORKS.get(value.lower(), value.lower()) if name == "network" else value.lower()

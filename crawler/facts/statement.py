@@ -19,6 +19,7 @@ _NOTE = re.compile(
 _LABEL = re.compile(r"([A-Z][a-z]+(?:[ -][A-Za-z][a-z]*){1,3})(?::| —) (?=(?:\S+ ){4})")
 _BREAKS = words("( ) ; — |")
 _ONLY = lexicon.term_of("only")
+_SAID_BY_CHAIN_ID = terms("chain identifier")
 _SYMMETRIC = terms("match identifier")
 _PARTICIPLE = re.compile(
     r"\b(?:is|are|was|were|be|been) (?:not )?(?:\w+ly |only |then )?(?:\w+ed|\w+[ao]wn|\w+[kvd]en|sent|set|paid|made|held|built|put|kept|read)\b"
@@ -54,6 +55,8 @@ class Statement:
     agent: frozenset[str]  # who acts, where the grammar tells
     targets: frozenset[str]  # the party after "to"
     is_row: bool
+    key: frozenset[str]  # what a table row or a "name: meaning" line is about
+    line: tuple[str, ...]  # its content in order
 
 
 @lru_cache(maxsize=20_000)
@@ -73,27 +76,34 @@ def read(text: str, blind_to: str = "") -> Statement:
     found_tokens = _hidden(_with_units(tokens(rest)), blind_to)
     clauses = _clauses(found_tokens)
     said = [token for clause in clauses for token in clause.tokens]
+    fillers = lexicon.FILLERS | (
+        _SAID_BY_CHAIN_ID if any(t.shape.endswith(":") for t in said) else frozenset()
+    )
     asserted = [
         token
         for clause in clauses
         for token in clause.tokens
         if token.kind == "value"
-        or not (clause.example or token.term in lexicon.LIGHT or token.term in lexicon.FILLERS)
+        or not (clause.example or token.term in lexicon.LIGHT or token.term in fillers)
     ]
     is_row = " | " in text
+    key = _key(found_tokens) - (frozenset() if is_row or rest[:1].islower() else lexicon.FILLERS)
+    asserted += [token for token in said if token.term in key and token not in asserted]
     return Statement(
         text=text,
         tokens=tuple(found_tokens),
         clauses=tuple(clauses),
         terms=label.union(*((token.term, *token.parts) for token in said)),
         content=frozenset(token.term for token in asserted),
-        strict=frozenset(t.term for t in asserted if t.kind != "word" or t.term in lexicon.DECISIVE),
+        strict=frozenset(t.term for t in asserted if _is_strict(t)) | key,
         values={token.term: token.shape for token in said if token.kind == "value"},
         label=label,
         attributes=attributes,
         agent=_agent(found_tokens, rest, is_row),
         targets=_governed(found_tokens, ("to", "→")),
         is_row=is_row,
+        key=key,
+        line=tuple(token.term for token in said if token in asserted),
     )
 
 
@@ -116,6 +126,22 @@ def _split_attributes(text: str) -> tuple[str, dict[str, str]]:
         attributes["need"] = need
         del cells[1]
     return " | ".join(cells), attributes
+
+
+def _is_strict(token: Token) -> bool:
+    return token.term in lexicon.DECISIVE or (token.kind != "word" and token.term not in lexicon.COMMONPLACE)
+
+
+def _key(found: list[Token]) -> frozenset[str]:
+    for index, token in enumerate(found[:5]):
+        if token.term in ("|", ":", "—", "-"):
+            is_name = (
+                token.term == "|" or index == 1 or all(t.kind in ("name", "value") for t in found[:index])
+            )
+            return frozenset(
+                t.term for t in found[:index] if t.kind != "mark" and is_name and found[index + 1 :]
+            )
+    return frozenset()
 
 
 def _with_units(found: list[Token]) -> list[Token]:
@@ -177,17 +203,22 @@ def _clauses(found: list[Token]) -> list[Clause]:
             if clause.modal or clause.negations:
                 clauses.append(clause := Clause(segment=clause.segment))
             clause.modal, clause.predicate = lexicon.MODALS[word], len(clause.tokens)
-        elif _ends_clause(clause, word, following):
+        elif _ends_clause(clause, word, [other.term for other in found[index + 1 : index + 4]] or [""]):
             clauses.append(Clause(segment=clause.segment))
     return [clause for clause in clauses if clause.tokens or clause.negations]
 
 
-def _ends_clause(clause: Clause, word: str, following: str) -> bool:
+def _ends_clause(clause: Clause, word: str, ahead: list[str]) -> bool:
+    following = ahead[0]
     starts_anew = following in lexicon.NEGATORS or following in lexicon.MODALS
     if word in (",", ":"):
         return starts_anew or (bool(clause.condition) and bool(clause.tokens))
     if word == "and":
-        return starts_anew or following in lexicon.COPULAS or following in ("do", "does")
+        return (
+            starts_anew
+            or not lexicon.COPULAS.isdisjoint(ahead[: 3 if clause.negations else 1])
+            or following in ("do", "does")
+        )
     return word in lexicon.JOINERS or (word == "to" and following == "prevent")
 
 

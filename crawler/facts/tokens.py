@@ -19,7 +19,12 @@ class Token(NamedTuple):
     parts: tuple[str, ...] = ()  # the plain words inside an identifier
 
 
-_TYPOGRAPHY = str.maketrans({"‑": "-", "‐": "-", "’": "'", "‘": "'", "“": '"', "”": '"', "–": "-"})
+_TYPOGRAPHY = str.maketrans(
+    {"‑": "-", "‐": "-", "’": "'", "‘": "'", "“": '"', "”": '"', "–": "-", "≤": "<=", "≥": ">="}
+)
+# Numbering and cross-references say where, not what.
+_POINTER = re.compile(r"^\d+(?:\.\d+)*\. |^\d+(?:\.\d+)+ (?=[A-Z])|[(,] ?[Ss]ee [^()]*(?=\))|\b\w+\.mdx?\b")
+_VERSION = re.compile(r"\b[Vv]ersion (?=\d+\b(?!\.\d))")
 _STANDARD = r"(?i:eip|erc|caip|sep|rfc|iso|bip)"
 _PIECE = re.compile(
     rf"""https?://[^\s)"',]*[^\s)"',.]|\b{_STANDARD}[- ]?\d+\b(?!:)|(?<![\w/])[/@]\.?\w[\w./:-]*(?<![.:])
@@ -39,7 +44,7 @@ _SHAPES = (
     ("header", r"[A-Z]+(?:-[A-Z]+)+|[A-Z](?:-[A-Z]\w*)+"),
     ("code", r"\w*_\w*"),
     ("field", r"[a-z][a-z0-9]*[A-Z]\w*"),
-    ("label", r"[A-Za-z]+-?\d\w*"),
+    ("label", r"[A-Za-z]+-?\d\w*(?:\.\d+)*"),
 )
 _SHAPE = re.compile("|".join(f"(?P<{shape}>{pattern})" for shape, pattern in _SHAPES))
 _HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -50,7 +55,14 @@ _SIGNS = {"<": "less", ">": "more", "✅": "yes", "❌": "not", "!=": "not", "�
 
 
 def tokens(text: str) -> list[Token]:
-    text = lexicon.PHRASE.sub(_rewrite, text.translate(_TYPOGRAPHY))
+    text = text if text.isascii() else text.translate(_TYPOGRAPHY)
+    text = (
+        text.replace("can't", "cannot")
+        .replace("n't", " not")
+        .replace("<=", " atmost ")
+        .replace(">=", " atleast ")
+    )
+    text = lexicon.PHRASE.sub(_rewrite, _VERSION.sub("v", _POINTER.sub("", text)))
     found: list[Token] = []
     opening = True
     for piece in _PIECE.findall(text):
@@ -99,7 +111,8 @@ def _value(piece: str, shape: str) -> Token:
     elif shape == "number":
         term = term.replace(",", "")
     elif shape == "chain":
-        shape = term.partition(":")[0] + ":"
+        namespace, _, reference = term.partition(":")
+        return Token(term, "value", f"{namespace}:", (reference,) if reference.isdigit() else ())
     readable = shape in ("path", "package", "header", "code", "field")
     parts = (
         tuple(term_of(hump.lower()) for hump in _HUMPS.findall(piece) if hump.isalpha()) if readable else ()

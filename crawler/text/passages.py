@@ -1,6 +1,8 @@
 """Cut a text into passages: sentences, list items and table rows, each with where it stands."""
 
 import re
+from itertools import pairwise
+
 
 from crawler.text.model import BOLD_HEADING, Block, Passage, Text
 
@@ -9,6 +11,8 @@ _NO_END = re.compile(
     r"(?:(?<![\w.])(?:e\.g|i\.e|vs|cf|approx|incl|No|Nos|Fig|Sec|Mr|Mrs|Ms|Dr|St|U\.S|U\.K|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)"
     r"|^(?:Step )?[\d.]{1,12}|\.\.)\.$"
 )
+_LABELLED = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)?: ")
+_NEXT_LABEL = re.compile(r"(?<=[^:,] )[A-Z][a-z]+ [A-Z][a-z]+: ")
 _SECTION_NUMBER = re.compile(r"\d+((?:\.\d+)*)\.? ")
 
 
@@ -44,7 +48,11 @@ def passages(text: Text) -> list[Passage]:
         elif block.kind != "code":
             lead = leads.get(block.level - 1, "")
             intro = leads.get(0, "") if block.level > 1 else ""
-            parts = sentences(words)
+            parts = [
+                (at + offset, sentence)
+                for at, line in _labelled_lines(words)
+                for offset, sentence in sentences(line)
+            ]
             for offset, sentence in parts:
                 found.append(
                     Passage(sentence, block.start + offset, block.kind, headings, block.label, lead, intro)
@@ -53,6 +61,14 @@ def passages(text: Text) -> list[Passage]:
             leads[block.level] = last if block.level or last.endswith(":") else ""
             header = ""
     return found
+
+
+def _labelled_lines(words: str) -> list[tuple[int, str]]:
+    """Markdown joins lines such as "Name: …" and "Data Format: …" into one paragraph."""
+    if not _LABELLED.match(words):
+        return [(0, words)]
+    starts = [0, *(label.start() for label in _NEXT_LABEL.finditer(words, words.index(": ") + 3))]
+    return [(start, words[start:end].rstrip()) for start, end in pairwise([*starts, len(words)])]
 
 
 def _rank(block: Block, words: str) -> int:
