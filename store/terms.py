@@ -35,7 +35,6 @@ class Observation(NamedTuple):
     retrieved_at: float  # when we last read that account
     status: str | None
     offers: tuple[Offer, ...]
-    name: str | None = None
 
 
 class History(NamedTuple):
@@ -65,8 +64,8 @@ def record(store: Store, observations: Iterable[Observation]) -> Recorded:
             added += 1
             values["id"] = db.conn.execute(
                 """INSERT INTO observations
-                (resource, kind, source, observed_at, retrieved_at, status, offers, name) VALUES
-                (:resource, :kind, :source, :observed_at, :retrieved_at, :status, :offers, :name)""",
+                (resource, kind, source, observed_at, retrieved_at, status, offers) VALUES
+                (:resource, :kind, :source, :observed_at, :retrieved_at, :status, :offers)""",
                 values,
             ).lastrowid
             if offers:

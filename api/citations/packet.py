@@ -62,8 +62,8 @@ def validate(packet: Any, lines: Sequence[int] = (), *, configured_urls: bool = 
                 problem = "is missing" if field in FIELDS else f"is not one of {', '.join(FIELDS)}"
                 raise row_fault("invalid_row_shape", number, line, field[:80], problem)
         for field in FIELDS:
-            if problem := _text(row[field]) or rules[field](row[field]) or _length(field, row[field]):
-                raise row_fault(_CODES.get(field, "invalid_row_shape"), number, line, field, problem)
+            if fault := _text(row[field]) or rules[field](row[field]) or _length(field, row[field]):
+                raise row_fault(_CODES.get(field, "invalid_row_shape"), number, line, field, fault)
         if (first := first_use.setdefault(row["evidenceId"], number)) != number:
             problem = f"{row['evidenceId']!r} is also the ID of row {first}; give each row its own"
             raise row_fault("duplicate_evidence_id", number, line, "evidenceId", problem)
@@ -115,7 +115,7 @@ def _text(value: Any) -> str | None:
     if re.search(f"[{SPACE}]", value[0] + value[-1]):
         return "starts or ends with white space"
     if not unicodedata.is_normalized("NFC", value):
-        return "is not in Unicode normal form C (NFC)"
+        return "is not in Unicode normal form C (NFC); it may hold an accent apart from its letter"
     return None
 
 

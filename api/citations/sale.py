@@ -2,10 +2,12 @@
 
 from api.citations.model import Report
 from api.citations.packet import FIELDS, VERSION
-from api.citations.table import delivered
+from api.citations.table import delivered, with_receipt
 from api.payment.offer import Goods, Offer, Purchase
 from api.settings import Settings
+from store.errors import SecondsourceError
 
+_MAY_BE_CHARGED = ("settlement_pending", "payment_in_use", "resend_window_closed")
 _EXAMPLE = (
     "e1",
     "Tides",
@@ -44,4 +46,11 @@ def purchase(offer: Offer, report: Report) -> Purchase:
     async def produce() -> Goods:
         return Goods(delivered(report, paid=True))
 
-    return Purchase(offer, report.input_digest, produce)
+    def explain(error: SecondsourceError) -> SecondsourceError:
+        ambiguous = error.code in _MAY_BE_CHARGED
+        if error.code == "settlement_pending":
+            error.code, error.details["cause"] = "delivery_unknown", error.code
+        packet = {"rows": [citation.model_dump() for citation in report.citations]}
+        return with_receipt(error, packet, built=True, ambiguous=ambiguous)
+
+    return Purchase(offer, report.input_digest, produce, explain)

@@ -15,6 +15,8 @@ _FIELD_NAMES = {field.lower(): field for field in FIELDS}
 
 def read_sheet(text: str) -> tuple[dict[str, Any], list[int]]:
     """The packet, and the line on which each of its rows starts. Line ends must be LF."""
+    if not text.strip():
+        raise SecondsourceError("invalid_input", "The file is empty.")
     lines = text.split("\n")
     if (longest := max(map(len, lines))) > MAX_INPUT_BYTES:
         raise too_large(longest)

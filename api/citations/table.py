@@ -65,7 +65,7 @@ def delivered(report: Report, *, paid: bool = False) -> dict[str, Any]:
 def with_receipt(
     error: SecondsourceError, packet: Any, *, built: bool = False, ambiguous: bool = False
 ) -> SecondsourceError:
-    """`built`: a report was made and withheld. `ambiguous`: its payment may still settle."""
+    """`built`: a report was made and withheld. `ambiguous`: its payment has settled, or still may."""
     counts = _count_input(packet)
     rows = counts.requested_count
     run = RunReceipt(
@@ -85,7 +85,7 @@ def with_receipt(
         replay_safe=not ambiguous,
     )
     delivery = (
-        Delivery(status="unknown", charged=None)
+        Delivery(status="unknown", charged=error.details.get("charged"))
         if ambiguous
         else Delivery(status="not_delivered", charged=False)
     )

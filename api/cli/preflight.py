@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from api.cli.shell import JsonFlag, print_json, printable, settings_of
+from store.errors import ConfigError
 
 if TYPE_CHECKING:
     from api.preflight.model import Preflight
@@ -72,6 +73,26 @@ def observe(
         print_json(counts)
     else:
         print(_counted(counts))
+
+
+@commands.command()
+def collect(context: typer.Context, as_json: JsonFlag = False) -> None:
+    """Read the catalogues and probe the resources in [terms], once."""
+    import asyncio
+
+    from crawler.terms import launch
+
+    settings = settings_of(context)
+    if not settings.terms.enabled:
+        raise ConfigError("There is nothing to collect; add [[terms.catalogues]] or [[terms.probes]].")
+    outcome = asyncio.run(launch.collect(settings.store.path, settings.terms))
+    if as_json:
+        print_json(outcome.as_json())
+    else:
+        print(_counted({name: count for name, count in vars(outcome).items() if name != "failures"}))
+        for failure in outcome.failures:
+            print(printable("FAILED {url}: {error}".format(**failure)))
+    raise typer.Exit(0 if outcome.ok else 1)
 
 
 def _counted(counts: dict[str, int]) -> str:

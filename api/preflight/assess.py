@@ -65,7 +65,7 @@ def assess(proposal: Proposal, history: History | None, now: float, request_id: 
         match_status="EXACT_RESOURCE",
         resolved_service=model.ResolvedService(
             id=_fingerprint(basis.resource),
-            name=basis.name or urlsplit(basis.resource).netloc,
+            name=urlsplit(basis.resource).netloc,  # not a listing's name, which the seller chooses
             resource=basis.resource,
         ),
         economic_history=_economic_history(history),

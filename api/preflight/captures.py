@@ -44,7 +44,7 @@ def _observation(capture: Any, now: float) -> Observation:
         raise ValueError(f"a capture is an object with {', '.join(_FIELDS)}")
     if missing := [field for field in _FIELDS if field not in capture]:
         raise ValueError(f"the capture lacks {', '.join(missing)}")
-    url, status = capture["resource_url"], capture["status"]
+    url, status = capture["resource_url"], str(capture["status"]).removesuffix(".0")
     try:
         split_url(url if isinstance(url, str) else "")
     except ValueError as error:
@@ -53,10 +53,10 @@ def _observation(capture: Any, now: float) -> Observation:
         observed_at = read_date(capture["observed_at"], now)
     except ValueError as error:
         raise ValueError(f"observed_at {error}") from None
-    if not re.fullmatch(r"[1-5][0-9][0-9]", str(status)):
+    if not re.fullmatch(r"[1-5][0-9][0-9]", status):
         raise ValueError("status must be an HTTP status, from 100 to 599")
     offers = parse_challenge(int(status), _headers(capture["headers"]), _body(capture["body"]))
-    return Observation(url, "capture", url, observed_at, now, str(status), offers)
+    return Observation(url, "capture", url, observed_at, now, status, offers)
 
 
 def _headers(headers: Any) -> dict[str, str]:

@@ -40,6 +40,7 @@ class TermsSettings(Section):
     every: str = "6h"
     delay: float = Field(default=0.25, ge=0, le=60)
     timeout: Duration = 15
+    max_duration: Duration = 3600
     post_fallback: bool = False
     catalogues: tuple[Catalogue, ...] = ()
     probes: tuple[Probe, ...] = ()
