@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -18,6 +18,15 @@ class MentionRow(NamedTuple):
     reading: str
 
 
+class IndexedPage(NamedTuple):
+    """A page as it was when the index was built."""
+
+    url: str
+    version_id: int
+    body_sha256: str
+    originals: str  # the pages that it is declared to copy, with spaces between
+
+
 class Fact(NamedTuple):
     status: str  # confirmed or conflict
     text: str
@@ -31,7 +40,7 @@ class Fact(NamedTuple):
 class Tables:
     """The rows of one index, in the column order of their tables."""
 
-    fact_pages: list[tuple[str, int, str]] = field(default_factory=list)
+    fact_pages: list[IndexedPage] = field(default_factory=list)
     mentions: list[MentionRow] = field(default_factory=list)
     confirmations: list[tuple[int, int, str, str]] = field(default_factory=list)
     disputes: list[tuple[int, int, str]] = field(default_factory=list)
@@ -87,10 +96,13 @@ def size(store: Store) -> int:
     return row[0] if row else 0
 
 
-def pages(store: Store, urls: Sequence[str] | None = None) -> dict[str, tuple[int, str]]:
-    """The version and body that each page had when the index was built."""
-    only = "" if urls is None else f"WHERE url IN ({_marks(urls)})"
-    return {row[0]: (row[1], row[2]) for row in store.rows(f"SELECT * FROM fact_pages {only}", urls or ())}
+def pages(store: Store) -> list[IndexedPage]:
+    return [IndexedPage(*row) for row in store.rows("SELECT * FROM fact_pages")]
+
+
+def page(store: Store, url: str) -> IndexedPage | None:
+    row = store.row("SELECT * FROM fact_pages WHERE url = ?", [url])
+    return IndexedPage(*row) if row else None
 
 
 def listed(store: Store, status: str) -> list[Fact]:
@@ -138,11 +150,11 @@ def search(store: Store, terms: Iterable[str], *, confirmed: bool, limit: int) -
     return [row[0] for row in rows]
 
 
-def mentions(store: Store, ids: Iterable[int]) -> Mapping[int, MentionRow]:
-    rows = store.rows(
-        "SELECT m.* FROM json_each(?) j JOIN mentions m ON m.id = j.value", [json.dumps(list(ids))]
+def mentions(store: Store, ids: Iterable[int]) -> list[tuple[MentionRow, IndexedPage]]:
+    sql = (
+        "SELECT m.*, p.* FROM json_each(?) j JOIN mentions m ON m.id = j.value JOIN fact_pages p USING (url)"
     )
-    return {row[0]: MentionRow(*row) for row in rows}
+    return [(MentionRow(*row[:5]), IndexedPage(*row[5:])) for row in store.rows(sql, [json.dumps(list(ids))])]
 
 
 def confirmations(store: Store, claim_ids: Iterable[int]) -> list[tuple[int, int, str, str]]:

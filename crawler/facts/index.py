@@ -17,7 +17,7 @@ from crawler.pages.settings import Source, source_of
 from crawler.text.model import Text
 from store import facts, snapshots
 from store.database import Store
-from store.facts import Fact, MentionRow, Tables
+from store.facts import Fact, IndexedPage, MentionRow, Tables
 
 # Raise this whenever the same pages could give another index.
 RULES_VERSION = "1"
@@ -38,8 +38,14 @@ def rebuild(store: Store, sources: Sequence[Source]) -> bool:
         return Text.restore(*snapshots.text_parts(store, current[url].version_id))
 
     listed = [(url, source) for url in current if (source := source_of(url, sources))]
-    tables = tabulate(Library(listed, text_of, sources))
-    tables.fact_pages = [(url, current[url].version_id, current[url].body_sha256) for url, _ in listed]
+    library = Library(listed, text_of, sources)
+    tables = tabulate(library)
+    tables.fact_pages = [
+        IndexedPage(
+            url, current[url].version_id, current[url].body_sha256, " ".join(library.originals.get(url, ()))
+        )
+        for url, _ in listed
+    ]
     facts.replace(store, fingerprint, tables, list(_events(store, tables)))
     return True
 
@@ -88,7 +94,9 @@ def tabulate(library: Library) -> Tables:
         tables.search.append((index, *columns, " ".join(mention.context | mention.nearby)))
         uses.update(own)
         spellings.update(WORD.findall(mention.text))
-        for term in own | mention.context:
+        for term in own.union(
+            mention.context, (f"scope:{value}" for value in mention.scope.get("version", ()))
+        ):
             documents[term].add(library.pages[mention.url].document)
     tables.fact_terms = [(term, uses[term], len(among)) for term, among in documents.items()]
     tables.fact_words = list(
@@ -124,8 +132,8 @@ def _conflicts(found: list[Mention], links: Links) -> list[Fact]:
 
 def _events(store: Store, tables: Tables) -> Iterator[tuple[str, str, str, str]]:
     """Each fact that came, went or fell into conflict, laid to the changed pages that quote it."""
-    before = {url: sha for url, (_, sha) in facts.pages(store).items()}
-    after = {url: sha for url, _, sha in tables.fact_pages}
+    before = {page.url: page.body_sha256 for page in facts.pages(store)}
+    after = {page.url: page.body_sha256 for page in tables.fact_pages}
     was = facts.listed(store, "confirmed") + facts.listed(store, "conflict")
     for effect, status, one, other in (
         ("made", "confirmed", tables.facts, was),
@@ -144,8 +152,17 @@ def _events(store: Store, tables: Tables) -> Iterator[tuple[str, str, str, str]]
 
 def _reading(mention: Mention) -> str:
     statement = mention.statement
-    sets = (statement.terms, statement.content, statement.agent, mention.context, mention.nearby)
-    return json.dumps([*(" ".join(terms) for terms in sets), statement.values, mention.stands_alone])
+    sets = (
+        statement.terms,
+        statement.content,
+        statement.agent,
+        statement.key,
+        mention.context,
+        mention.nearby,
+    )
+    return json.dumps(
+        [*(" ".join(terms) for terms in sets), statement.values, mention.stands_alone, mention.offset]
+    )
 
 
 def _json(where: scope.Scope) -> str:

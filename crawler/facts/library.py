@@ -30,6 +30,7 @@ class Library:
     ) -> None:
         self.pages: dict[str, Page] = {}
         self.mentions: list[Mention] = []
+        self.originals: dict[str, list[str]] = {}  # the crawled pages that each page is declared to copy
         self._different: dict[tuple[str, str], bool] = {}
         self._by_sketch: dict[int, list[Page]] = defaultdict(list)
         originals = {url: documents.originals(url, sources) for url, _ in listed}
@@ -50,8 +51,11 @@ class Library:
             for address, prefix in originals[url]:
                 if prefix in crawled:
                     # What a copy has and its original lacks is lag, also when the original is gone.
-                    original = _letters(text_of(addresses[address]).body) if address in addresses else ""
-                    found = [mention for mention in found if _letters(mention.text) in original]
+                    original = text_of(addresses[address]).body if address in addresses else ""
+                    found = [mention for mention in found if documents.holds(original, mention.text)]
+            self.originals[url] = [
+                addresses[address] for address, _ in originals[url] if address in addresses
+            ]
             self.pages[url] = page
             self.mentions += found
         self._date_by_names()
@@ -94,8 +98,3 @@ class Library:
             dates = frozenset().union(*(found for found in own if len(found) == 1))
             if len(dates) == 1 and "version" not in mention.scope:
                 self.mentions[index] = replace(mention, scope={**mention.scope, "version": dates})
-
-
-def _letters(text: str) -> str:
-    """Copies differ in quotation marks, dashes and spacing."""
-    return "".join(text.encode("ascii", "ignore").translate(None, b"\"'`-\\.").decode().split())

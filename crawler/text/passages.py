@@ -3,7 +3,6 @@
 import re
 from itertools import pairwise
 
-
 from crawler.text.model import BOLD_HEADING, Block, Passage, Text
 
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]* (?=["'“‘(\[$]?[A-Z0-9]|[a-z]+[A-Z0-9])""")

@@ -1,7 +1,12 @@
 -- The fact index. All but fact_events is derived from the current pages, and replaced in one transaction.
 CREATE TABLE fact_index (fingerprint TEXT NOT NULL, built_at REAL NOT NULL, mentions INTEGER NOT NULL);
 
-CREATE TABLE fact_pages (url TEXT PRIMARY KEY, version_id INTEGER NOT NULL, body_sha256 TEXT NOT NULL);
+CREATE TABLE fact_pages (
+    url TEXT PRIMARY KEY,
+    version_id INTEGER NOT NULL,
+    body_sha256 TEXT NOT NULL,
+    originals TEXT NOT NULL
+);
 
 CREATE TABLE mentions (
     id INTEGER PRIMARY KEY,

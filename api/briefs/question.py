@@ -1,0 +1,136 @@
+"""Read an x402 question in the documents' own vocabulary."""
+
+import math
+import re
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+from api.briefs.question_words import EVERYDAY, KINDS, RELATED
+from crawler.facts import lexicon, scope
+from crawler.facts.index import WORD
+from crawler.facts.scope import Scope
+from crawler.facts.statement import read
+from crawler.facts.tokens import tokens
+from store import facts
+from store.database import Store
+
+_YES_OR_NO = re.compile(r"(?:^|[:,] )(?:is|are|does|do|can|could|must|may|should|will)\b")
+_IN_QUESTIONS = {
+    "network": re.compile(r"\b(?:on|for|of|x402) (base)\b(?! ?64| url)|\b(base) (?:mainnet|network|chain)"),
+    "scheme": re.compile(r"\b(exact)\b(?! (?:amount|same|name|value|header|format))"),
+    "transport": re.compile(r"\b(a2a)\b|\b(?:over|via|in|an?|with) (mcp)\b(?! tools? (?:is|are|uniq|ident))"),
+}
+_VERSIONS = [f"scope:v{number}" for number in range(1, 10)]
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str  # as understood: typos mended, and identifiers in the documents' letter case
+    weights: dict[str, float]  # by rarity in the documents
+    needed: frozenset[str]  # the identifiers and numbers that it names
+    unknown: tuple[str, ...]  # its words that no document has
+    kind: str  # of answer: "header", "status", "meaning", …
+    scope: Scope
+    named_version: bool
+    is_yes_or_no: bool
+    agent: frozenset[str]
+
+
+def understand(question: str, store: Store) -> Query:
+    text = _respelled(" ".join(question.split()), store)
+    lower = text.lower()
+    found = [token for token in tokens(text) if token.kind != "mark" and token.shape != "version"]
+    asked = {token.term for token in found}
+    counts = facts.term_counts(store, [*asked, *_VERSIONS])
+    total = facts.size(store)
+    where = dict(scope.of_words(text))
+    for name, pattern in _IN_QUESTIONS.items():
+        if hit := pattern.search(lower):
+            value = hit[hit.lastindex or 0]
+            where.setdefault(name, frozenset([scope.NETWORKS.get(value, value)]))
+    named_version = "version" in where
+    strangers = {
+        token.term
+        for token in found
+        if token.term not in counts and (token.kind == "value" or not _is_ordinary(token.term))
+    }
+    unknown = [
+        word for word in re.findall(r"[/\w][\w./-]*\w|\w", text) if _terms(word) & strangers
+    ] or sorted(strangers)
+    unknown += [version for version in where.get("version", ()) if f"scope:{version}" not in counts]
+    if not named_version and (current := _current_version(counts)):
+        where["version"] = frozenset([current])
+    return Query(
+        text=text,
+        weights={term: _weight(term, counts.get(term, (0, 0))[0], total) for term in asked},
+        needed=frozenset(token.term for token in found if token.kind == "value" and token.term != "1"),
+        unknown=tuple(dict.fromkeys(unknown)),
+        kind=next((kind for kind, pattern in KINDS if pattern.search(lower)), ""),
+        scope=where,
+        named_version=named_version,
+        is_yes_or_no=bool(_YES_OR_NO.search(lower)),
+        agent=read(re.sub(r"(?i)^why (?:does|do|must|is) ", "", text)).agent & lexicon.PARTIES,
+    )
+
+
+def rarity(uses: int, total: int) -> float:
+    """Capped, so that one odd word cannot outweigh the rest of a question."""
+    return min(4.5, math.log(1.5 + total / (uses + 1)))
+
+
+def _weight(term: str, uses: int, total: int) -> float:
+    is_slight = term in EVERYDAY or term in lexicon.LIGHT or term in lexicon.FILLERS
+    return rarity(uses, total) * (0.15 if is_slight else 1)
+
+
+def _is_ordinary(term: str) -> bool:
+    return term in EVERYDAY or term in RELATED or term in lexicon.LIGHT or term in lexicon.FILLERS
+
+
+def _terms(word: str) -> set[str]:
+    return {token.term for token in tokens(word)}
+
+
+def _current_version(counts: dict[str, tuple[int, int]]) -> str | None:
+    """The highest that two documents describe, so that one page about the next version does not move it."""
+    known = [(counts[name][1] > 1, name) for name in _VERSIONS if name in counts]
+    return max(known)[1].removeprefix("scope:") if known else None
+
+
+def _respelled(question: str, store: Store) -> str:
+    shouting = question.isupper()
+    written = {word.lower() for word in WORD.findall(question)}
+    known = facts.spellings(store, written)
+    strange = [
+        word for word in written - known.keys() if word.isalpha() and not _is_ordinary(lexicon.term_of(word))
+    ]
+    terms = facts.term_counts(store, map(lexicon.term_of, strange))
+    slips = {word: _slips(word) for word in strange if lexicon.term_of(word) not in terms}
+    intended = facts.spellings(store, set().union(*slips.values()))
+
+    def respell(match: re.Match[str]) -> str:
+        word = lower = match[0].lower()
+        if options := slips.get(lower, set()) & intended.keys():
+            word = max(sorted(options), key=lambda option: intended[option][1])
+        spelling = {**known, **intended}.get(word, (word if shouting or word != lower else match[0], 0))[0]
+        if "-" in word and spelling.isupper() and not (match[0].isupper() or "header" in question.lower()):
+            return word  # sign-in-with-x is the extension, unless its header is asked about
+        if "-" in word and match[0].isupper() and not shouting:
+            return match[0]
+        return word if spelling[1:].islower() and word not in ("base",) else spelling
+
+    return WORD.sub(respell, question)
+
+
+def _slips(word: str) -> set[str]:
+    """What a mistyped word may have been. Slips that often give another real word need a longer word."""
+    if not 4 <= len(word) <= 30:
+        return set()
+    cuts = [(word[:index], word[index:]) for index in range(1, len(word) + 1)]
+    found = {head + tail[1] + tail[0] + tail[2:] for head, tail in cuts if len(tail) > 1}
+    found |= {head + tail[1:] for head, tail in cuts if tail and (tail[0] == head[-1] or len(word) >= 8)}
+    if len(word) >= 5:
+        found |= {head + letter + tail for head, tail in cuts if tail for letter in ascii_lowercase}
+    if len(word) >= 7:
+        found |= {head + letter + tail[1:] for head, tail in cuts if tail for letter in ascii_lowercase}
+    return found

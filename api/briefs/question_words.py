@@ -1,0 +1,159 @@
+"""How people word questions: a general vocabulary of words, with no facts or answers in it."""
+
+import re
+
+from crawler.facts.lexicon import term_of, terms
+
+# Words that shape a question without saying what it is about. They count only if a passage has them.
+EVERYDAY = terms(
+    """
+    tell know show explain describe say said state mention list ask wonder want need like please help understand
+    get got go goes went gone going come came back put take taken keep kept look see seen try trying hit run end
+    work handle deal apply mean meaning purpose point role job reason kind sort type thing stuff something anything
+    someone somebody anyone everyone else other another one ones me my mine myself us him her his
+    why where when much many often far ever even still yet again really actually exactly basically usually normally
+    possible possibly ok okay fine right correct correctly properly true able supposed expected allowed good best
+    new current latest today out up down off around away together first next then later time times
+    doc docs documentation spec specification official officially rule rules guide section according
+    called named name term word string value values option available involved responsible part case cases
+    money does done doing happen happens exist rely relies depend affect differ different difference
+    need needs require any all some more less most instead than way ways start finish itself own
+    """
+)
+
+# A word of a question, and words that a document may use for it. These only widen the search:
+# they play no part in deciding that two passages state one fact.
+_RELATED = """
+route path url: endpoint
+endpoint: api route
+cap ceiling upper bound limit exceed more overcharge largest highest biggest: maximum atmost
+lower smallest lowest floor: minimum atleast
+length size big: character byte length
+long duration ttl lifetime timeout eviction: second minute time expire maximum
+nothing free: 0 zero
+twice double repeated repeat again second duplicate: duplicate idempotency 1 reuse
+reuse reused replay: reuse 1 replay
+retry: idempotency
+decide control: determine select set
+final real: actual
+charge charged bill billing cost: amount settle pay charge
+amount: cost charge requirements
+cover covers sponsor: pay sponsor
+fee fees: gas
+gas: fee gasless
+unpaid paywall paywalled challenge: 402 required
+overpay overpayment underpay: exactly match
+code: status
+purchase buy bought: pay
+avoid protect protection block: prevent
+login signin: authenticate
+receipt: result respond
+result: respond status
+report notify signal: communicate respond status result
+catalog index listing listed register: catalog discover
+list: discover catalog
+service services api apis: endpoint resource service tool
+agent agents bot: client agent
+dynamic parameterized: param
+parameter: param
+unit units denominated denomination: atomic unit
+wallet account: address
+submit broadcast execute: settle submit broadcast
+itself himself self alone: local
+allowance: approval
+approve: allowance
+encoding encoded encode: base64 encoded
+based built: implement compliant
+standard format: format standard
+use used usage metered: usage
+explain why reason: reason explanation
+pick: select
+recipient: payto receive
+source sender: from source
+available supported support work: available support
+record: timestamp
+when: timestamp
+kept stored: cache evict
+id: identifier
+"""
+RELATED: dict[str, frozenset[str]] = {}
+for _line in _RELATED.strip().splitlines():
+    _asked, _, _written = _line.partition(": ")
+    for _word in _asked.split():
+        RELATED[term_of(_word)] = RELATED.get(term_of(_word), frozenset()) | terms(_written)
+
+# What kind of thing a question asks for. The first pattern that fits decides; `WHICH` is filled in below.
+_KINDS = (
+    ("reason", r"^\W*(?:x402\W+)?why\b"),
+    ("party", r"\bwho\b|WHICH(?:party|side|actor)"),
+    (
+        "status",
+        r"WHICH(?:status|(?:http|response) code)\b(?! (?:values?|field))|^KEYWORDS(?:status|http) code",
+    ),
+    (
+        "header",
+        r"WHICH(?:headers?)\b(?! (?:value|encod|format))|^KEYWORDS\bheader\b(?! (?:value|encod|format|cont))|header (?:is )?(?:name|called)",
+    ),
+    ("endpoint", r"WHICH(?:endpoint|route|path)s?\b|^KEYWORDS\b(?:endpoint|route)\b"),
+    ("function", r"WHICH(?:function|hook)\b|^KEYWORDS\bfunction\b"),
+    (
+        "field",
+        r"WHICH(?:field|property|key)\b|^KEYWORDS\bfield (?:that|for|with|name|hold)|field (?:is )?(?:name|called)",
+    ),
+    ("error", r"WHICH(?:error)\b|^KEYWORDS\berror\b"),
+    (
+        "chain",
+        r"\b(?:network|chain|caip-?2) (?:id|identifier|string)\b(?!s)|\b(?:id|identifier) (?:of|for)\b",
+    ),
+    ("standard", r"WHICH(?:standard|format)\b|^KEYWORDS\b(?:standard|format)\b"),
+    ("encoding", r"\bhow\b.*\bencoded\b|\bencoding\b"),
+    ("address", r"WHICH(?:address)\b|\bwhat(?:'s| is) the\b.{0,30}\baddress\b"),
+    ("extension", r"WHICH(?:extension)\b|^KEYWORDS\bextension (?:to|for|that)\b"),
+    ("scheme", r"WHICH(?:scheme)\b"),
+    ("network", r"WHICH(?:network|chain|blockchain)s?\b(?! id)"),
+    ("token", r"WHICH(?:token|asset|coin)s?\b"),
+    (
+        "quantity",
+        r"\bhow (?:many|long|much|large|big|old)\b|(?:\bwhat(?:'s| is| are)|^KEYWORDS).*\b(?:max(?:imum)?|min(?:imum)?|smallest|largest|limit|length|size|timeout|ttl|default|eviction)\b",
+    ),
+    (
+        "meaning",
+        r"\bwhat(?:'s| is| are)\b|\bwhat (?:does|do)\b.*\b(?:do|mean|hold|contain|represent|stand for)\b|\b(?:meaning|purpose|definition)\b",
+    ),
+)
+_NOT_VERBS = r"(?!(?:is|are|was|does|do|did|happens|must|should|can|goes)\b)"
+_WHICH = rf"\b(?:which|what)(?: {_NOT_VERBS}[\w-]+){{0,3}} "
+_KEYWORDS = r"(?!.*\b(?:which|what|how|why|who|when|where)\b)(?!(?:x402\W+)?(?:is|are|does|do|can|must|may|should)\b).*?"
+KINDS = tuple(
+    (kind, re.compile(pattern.replace("WHICH", _WHICH).replace("KEYWORDS", _KEYWORDS)))
+    for kind, pattern in _KINDS
+)
+
+# The shapes of value that answer each kind, and the words of the question that such a value answers for.
+SHAPES = {
+    "status": ("status",),
+    "header": ("header",),
+    "endpoint": ("path",),
+    "function": ("field",),
+    "field": ("field", "code"),
+    "error": ("code", "status"),
+    "standard": ("standard",),
+    "encoding": ("label",),
+    "address": ("address",),
+    "quantity": ("number",),
+}
+KIND_WORDS = {
+    "status": terms("status code http"),
+    "header": terms("header http"),
+    "endpoint": terms("endpoint route path call"),
+    "function": terms("function hook call"),
+    "field": terms("field property key"),
+    "error": terms("error code"),
+    "chain": terms("network identifier string caip2"),
+    "standard": terms("standard format based"),
+    "encoding": terms("encoded"),
+    "extension": terms("extension"),
+    "scheme": terms("scheme"),
+    "network": terms("network"),
+    "party": terms("party side actor"),
+}

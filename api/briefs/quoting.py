@@ -1,0 +1,181 @@
+"""Clause 5: the index only chooses quotes. Each is taken from its page as fetched for this brief."""
+
+import asyncio
+import time
+from collections.abc import Iterable, Sequence
+
+from api.briefs.candidates import Indexed, Second
+from api.briefs.model import Claim, QuoteEvidence
+from crawler.facts import audit, documents, scope
+from crawler.facts.confirm import conflict
+from crawler.facts.mentions import Mention
+from crawler.pages.live import FetchFailed, LiveFetcher, LivePage
+from crawler.pages.settings import Source, source_of
+from crawler.text.extract import EXTRACTOR_VERSION
+from store import bodies, facts, snapshots
+from store.clock import iso
+from store.database import Store
+
+
+class Disputed(Exception):
+    """A page, as it is now, contradicts a claim."""
+
+    def __init__(self, rival: Mention, reason: str) -> None:
+        super().__init__(reason)
+        self.rival = rival
+
+
+class LivePages:
+    """The pages of one brief."""
+
+    def __init__(
+        self,
+        store: Store,
+        sources: Sequence[Source],
+        live: LiveFetcher,
+        stale_after: float,
+        arrived: float,
+        deadline: float,
+    ) -> None:
+        self.pages: dict[str, LivePage] = {}
+        self.faults: dict[str, str] = {}  # why each page cannot be quoted
+        self._store, self._sources, self._live = store, sources, live
+        self._stale_after, self._arrived, self._deadline = stale_after, arrived, deadline
+        self._fetches: dict[str, asyncio.Task[None]] = {}
+        self._changed: dict[str, list[Mention]] = {}  # the passages of pages that differ from the index
+
+    def is_usable(self, url: str) -> bool:
+        if url not in self.faults and url not in self._fetches:
+            snapshot = snapshots.snapshot(self._store, url)
+            if snapshot is None or source_of(url, self._sources) is None:
+                self.faults[url] = f"{url} is no longer a current page."
+            elif time.time() - snapshot.last_success_at > self._stale_after:
+                self.faults[url] = (
+                    f"The snapshot of {url} is stale: last fetched {iso(snapshot.last_success_at)}."
+                )
+        return url not in self.faults
+
+    def is_slow(self, url: str) -> bool:
+        return url in self._fetches and not self._fetches[url].done()
+
+    async def fetch(self, mentions: Iterable[Indexed], *, patient: bool) -> None:
+        """All at once. Unless `patient`, it returns with time left to try a spare in place of a slow page."""
+        wanted = {mention.url: mention.page for mention in mentions if self.is_usable(mention.url)}
+        for url in wanted.keys() - self._fetches.keys():
+            self._fetches[url] = asyncio.create_task(self._fetch(wanted[url]))
+        if wanted:
+            limit = None if patient else max(self._deadline - time.monotonic(), 0) / 2
+            done, _ = await asyncio.wait([self._fetches[url] for url in wanted], timeout=limit)
+            for task in done:
+                task.result()
+
+    def abandon(self) -> None:
+        for task in self._fetches.values():
+            task.cancel()
+
+    def confirmed(self, claim: Indexed, second: Second) -> Claim | str:
+        """The claim with its live evidence, or why it no longer holds. Raises Disputed."""
+        self._check_rivals(claim)
+        quotes = []
+        for mention in (claim, second.mention):
+            quote = self.quote(mention)
+            if quote is None:
+                return f"A quote no longer stands in {mention.url}."
+            if original := self._lacking_original(mention):
+                return f"A quote from {mention.url} is gone from its original, {original}."
+            quotes.append(quote)
+        tier = second.tier
+        if (
+            claim.url in self._changed
+            or second.mention.url in self._changed
+            or self._sources_differ(quotes, tier)
+        ):
+            ours, theirs = (
+                (self.pages[m.url].url, self.pages[m.url].text, m.text) for m in (claim, second.mention)
+            )
+            verdict = audit.rejudge(ours, theirs, self._sources, second.scope)
+            if isinstance(verdict, str):
+                return f"As they are now, {claim.url} and {second.mention.url} confirm nothing: {verdict}."
+            tier = verdict.tier
+        shown = scope.shown(second.scope) or None
+        return Claim(text=claim.text, status="confirmed", tier=tier, evidence=[*quotes], scope=shown)
+
+    def unconfirmed(self, mention: Indexed | Mention, note: str) -> list[Claim]:
+        """The passage as a claim, if its page was fetched and still has it."""
+        quote = self.quote(mention)
+        shown = scope.shown(mention.scope) or None
+        return (
+            [
+                Claim(
+                    text=mention.text,
+                    status="unconfirmed",
+                    tier=None,
+                    evidence=[quote],
+                    scope=shown,
+                    note=note,
+                )
+            ]
+            if quote
+            else []
+        )
+
+    def quote(self, mention: Indexed | Mention) -> QuoteEvidence | None:
+        page = self.pages.get(mention.url)
+        source = page and source_of(page.url, self._sources)
+        if page is None or source is None:
+            return None
+        places = (
+            [mention]
+            if mention.url not in self._changed
+            else [m for m in self._changed[mention.url] if m.text == mention.text]
+        )
+        if not places:
+            return None
+        return QuoteEvidence(
+            quote=mention.text,
+            url=page.url,
+            retrieved_at=iso(page.retrieved_at),
+            publisher=source.publisher,
+            body_sha256=page.text.sha256,
+            offset=places[0].offset,
+            extractor=EXTRACTOR_VERSION,
+            official_url=page.url if source.official else None,
+        )
+
+    async def _fetch(self, indexed: facts.IndexedPage) -> None:
+        url = indexed.url
+        try:
+            page = await self._live.fetch(url, arrived=self._arrived, deadline=self._deadline)
+        except FetchFailed as failure:
+            self.faults[url] = f"{url} could not be fetched for this brief: {failure}."
+            return
+        if (page.url, page.version_id) != (url, indexed.version_id):
+            self._changed[url] = self._changed[page.url] = await asyncio.to_thread(
+                audit.page_mentions, page.url, page.text
+            )
+        self.pages[url] = self.pages[page.url] = page
+
+    def _sources_differ(self, quotes: list[QuoteEvidence], tier: str) -> bool:
+        """The configuration may have changed since the index was built."""
+        declared = {documents.declared_document(quote.url, self._sources) for quote in quotes}
+        return len(declared) < 2 or (tier == "official") != all(quote.official_url for quote in quotes)
+
+    def _lacking_original(self, mention: Indexed) -> str | None:
+        """A copy may not stand in for an original that has since dropped the passage."""
+        for url in mention.page.originals.split():
+            now, indexed = snapshots.snapshot(self._store, url), facts.page(self._store, url)
+            if now is None or indexed is None:
+                return url
+            if now.version_id != indexed.version_id and not documents.holds(
+                bodies.body(self._store, now.body_sha256) or "", mention.text
+            ):
+                return url
+        return None
+
+    def _check_rivals(self, claim: Indexed) -> None:
+        if self._changed and claim.url in self.pages:
+            page = self.pages[claim.url]
+            for ours in audit.readings(page.url, page.text, claim.text):
+                for rival in (m for found in self._changed.values() for m in found if m.stands_alone):
+                    if len(rival.statement.terms & claim.content) > 1 and (reason := conflict(ours, rival)):
+                        raise Disputed(rival, reason)
