@@ -1,11 +1,11 @@
 """The payment preflight."""
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
+from api.files import decode, parse_json
 from api.preflight.assess import look_up
 from api.preflight.model import Preflight
 from api.preflight.proposal import PROPOSAL_SCHEMA
-from api.routes.depends import CurrentService, JsonBody
 
 router = APIRouter()
 
@@ -17,6 +17,9 @@ router = APIRouter()
         "requestBody": {"required": True, "content": {"application/json": {"schema": PROPOSAL_SCHEMA}}}
     },
 )
-async def preflight(proposal: JsonBody, service: CurrentService) -> Response:
+async def preflight(request: Request) -> Response:
     """Compare a proposed payment with the terms last seen for its resource. No result is an approval."""
-    return Response(look_up(service.store, proposal).model_dump_json(), media_type="application/json")
+    # No Depends: solving two dependencies costs more than reading the store.
+    proposal = parse_json(decode(await request.body(), "The request body"), "The request body")
+    reply = look_up(request.app.state.service.store, proposal)
+    return Response(reply.model_dump_json(), media_type="application/json")
