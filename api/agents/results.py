@@ -35,7 +35,7 @@ async def sell(context: Context[Any, Any], gate: "Gate", purchase: Purchase) -> 
             raise await gate.challenge(purchase.offer, "mcp")
         delivery = await gate.sell(purchase, payment, "mcp", request.is_disconnected)
     except SecondsourceError as error:
-        return refusal(error, charged=False)
+        return refusal(purchase.explained(error), charged=False)
     if not await request.is_disconnected():
         await gate.delivered(delivery)
     return result(json.loads(delivery.result), meta={"x402/payment-response": delivery.receipt})

@@ -152,8 +152,9 @@ class Gate:
         sale = await self._store.submit(sales.claim, self._store, order, time.time(), lease, reclaimable)
         if sale is None:
             raise refusals.in_use()
-        # Facilitators catalogue these two fields, so they are ours and not what the buyer sent.
+        # Facilitators catalogue these fields, so they are ours and not what the buyer sent.
         listed = {
+            "accepted": terms,
             "resource": discovery.resource(offer, transport, self._settings.public_url),
             "extensions": discovery.extensions(offer, transport),
         }

@@ -34,7 +34,7 @@ async def sell(request: Request, gate: "Gate", purchase: Purchase) -> Response:
         payment = request.headers["payment-signature"]
         delivery = await gate.sell(purchase, payment, "http", request.is_disconnected)
     except SecondsourceError as error:
-        return refusal(error)
+        return refusal(purchase.explained(error))
     # Marked after the body has left: a crash before then must show as undelivered.
     mark = None if await request.is_disconnected() else BackgroundTask(gate.delivered, delivery)
     headers = {**PAID_HEADERS, "PAYMENT-RESPONSE": _encoded(delivery.receipt)}

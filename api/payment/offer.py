@@ -42,12 +42,17 @@ class Purchase:
     """One request for an offer. A payment is bound to `request`, a digest of everything asked.
 
     `produce` runs only for a verified payment. If it raises, nothing is charged; an error with
-    status 422 is a failed result, which counts towards the payer's daily cap.
+    status 422 is a failed result, which counts towards the payer's daily cap. `explain` may add
+    to any error that is not a challenge.
     """
 
     offer: Offer
     request: str
     produce: Callable[[], Awaitable[Goods]]
+    explain: Callable[[SecondsourceError], SecondsourceError] = lambda error: error
+
+    def explained(self, error: SecondsourceError) -> SecondsourceError:
+        return error if isinstance(error, PaymentRequired) else self.explain(error)
 
 
 @dataclass(frozen=True)

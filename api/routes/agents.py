@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
+from typing import Any
 
 from fastapi import APIRouter, FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -22,7 +23,8 @@ class _Transport:
     async def started(self) -> ASGIApp:
         self._task = self._task or asyncio.create_task(self._run())
         if not self._ready.done():
-            await asyncio.wait([self._ready, self._task], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [self._ready, self._task]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if self._task.done():
             self._task.result()  # raises what stopped it
         return self._ready.result()
