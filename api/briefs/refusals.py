@@ -66,7 +66,8 @@ _RULES = (
         (?:legal|illegal|allowed|permitted|banned|prohibited|compliant|licensed)\b.* in {_PLACE}
         (?:aml|kyc)(?: \w+)? (?:rules|obligations|compliance)|compl(?:y|iant) with (?:aml|kyc)
         legal to (?:use|run|operate|accept|sell|charge|offer|host)|money services? business\w*|msb|vasp
-        (?:consumer|data|investor) protection|get(?:ting)? (?:in|into) trouble|prosecut\w+|arrest\w*|jail|fined|subpoena\w*
+        (?:consumer|data|investor) protection|get(?:ting)? (?:in|into) trouble|prosecut\w+|arrest\w*
+        jail|fined|subpoena\w*
         {_PLACE} (?:permits?|allows?|bans?|prohibits?|treats?|classif\w+)(?<! us allow)|e money|directive
         """,
         r"(?:il)?legal|compliance|comply|aml|ban(?:s|ned)?|governments?|authorities|agency|oversees?|copyright",
@@ -146,6 +147,7 @@ _RULES = (
         rf"""
         {_CONTACT}|whose|who|person|personal|someone|somebody|balances?|wallets?|holders?|holdings?|whales?
         spen[dt]|owns?|owned|owners?|his|her|(?:did|have) i|my (?:gas|usdc|account|address|last)
+        (?:usdc|gas) (?:\w+ )?(?:in|by|from) 0x\w+
         (?:does|did|do) (?!(?:the )?(?:base|eth|usdc|latest|current))(?:\w+ ){{1,3}}(?:hold|have)
         """,
     ),

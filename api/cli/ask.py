@@ -57,18 +57,22 @@ async def _answer(service: "Service", text: str, type: str | None) -> tuple["Bri
 
 
 async def _crawl_first(service: "Service") -> None:
+    from api.cli.pages import crawl_progress
     from crawler.pages.launch import crawl
 
     _note("The store is empty, so the sources are crawled first. This can take a few minutes.")
     try:
-        outcome = await crawl(service.store.path, service.settings.crawl, service.settings.sources)
+        with crawl_progress() as show:
+            outcome = await crawl(service.store.path, service.settings.crawl, service.settings.sources, show)
     except SecondsourceError as error:
         if error.code != "crawl_running":
             raise
         _note(error.message)
     else:
-        if not outcome.ok:
-            _note("Some fetches failed; `secondsource crawl` says which.")
+        for source in outcome.sources:
+            if source.failures:
+                first = source.failures[0]
+                _note(f"{source.name}: {source.failed} failed, such as {first['url']}: {first['error']}")
 
 
 def _note(message: str) -> None:

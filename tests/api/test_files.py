@@ -1,0 +1,66 @@
+import subprocess
+import sys
+
+import pytest
+
+from api import files
+from store.errors import SecondsourceError
+
+
+def code_of(work, *arguments):
+    with pytest.raises(SecondsourceError) as raised:
+        work(*arguments)
+    return raised.value.code
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_however_a_file_was_saved_it_reads_the_same(tmp_path, encoding, line_end):
+    (tmp_path / "in").write_bytes(f'{{"é":{line_end}"🧾"}}'.encode(encoding))
+    assert files.read_text(tmp_path / "in") == '{"é":\n"🧾"}'
+    assert files.read_json(tmp_path / "in") == {"é": "🧾"}
+
+
+def test_another_encoding_is_refused_with_its_line():
+    with pytest.raises(SecondsourceError, match=r"notes is not UTF-8.*line 2"):
+        files.decode("plain\ncafé".encode("cp1252"), "notes")
+
+
+def test_a_missing_file_a_folder_and_a_huge_file(tmp_path, monkeypatch):
+    assert code_of(files.read_text, tmp_path / "missing") == "unreadable_file"
+    assert code_of(files.read_text, tmp_path) == "unreadable_file"
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 4)
+    (tmp_path / "in").write_text("1234")
+    assert files.read_text(tmp_path / "in") == "1234"
+    (tmp_path / "in").write_text("12345")
+    assert code_of(files.read_text, tmp_path / "in") == "file_too_large"
+
+
+def test_a_dash_is_standard_input():
+    script = "import pathlib, api.files; print(api.files.read_json(pathlib.Path('-')))"
+    result = subprocess.run([sys.executable, "-c", script], input="[1]", capture_output=True, text=True)
+    assert result.stdout == "[1]\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "{",
+        '{"a": 1, "a": 2}',
+        "[NaN]",
+        "-Infinity",
+        '"\\ud800"',
+        '{"\\udfff": 1}',
+        "9" * 5000,
+        "[" * 33 + "]" * 33,
+        "[" * 100_000,
+    ],
+    ids=lambda text: text[:20],
+)
+def test_json_that_readers_would_disagree_on_is_refused(text):
+    assert code_of(files.parse_json, text, "in") == "invalid_json"
+
+
+def test_nesting_up_to_the_limit_is_read():
+    assert str(files.parse_json("[" * 32 + "]" * 32, "in")) == "[" * 32 + "]" * 32
