@@ -88,7 +88,7 @@ def series(store: Store, chain: str, since: float, until: float, points: int) ->
     where there is none), the counts `blocks`, `confirmed` and `disputed`, and `gap`: whether it touches one.
     """
     moments = [since + (until - since) * step / points for step in range(points + 1)]
-    edges = [(moment, blocks.number_at(store, chain, moment)) for moment in moments]
+    edges = [(moment, _first_since(store, chain, moment)) for moment in moments]
     within = "FROM readings WHERE chain = ? AND number BETWEEN ? AND ?"
     slices = []
     for (start, first), (end, beyond) in pairwise(edges):
@@ -214,8 +214,9 @@ def _summarise_next_hour(store: Store, chain: str, cutoff: int) -> int | None:
         ).fetchall()
         confirmed, disputed, *columns = zip(*rows, strict=True)
         fees, limits, supplies = ([int(value) for value in column if value is not None] for column in columns)
-        figures = [min(fees), sum(fees) // len(fees), max(fees)] if fees else [None] * 3
-        figures += [limits[-1] if limits else None, supplies[-1] if supplies else None]
+        mean = sum(fees) // len(fees) if fees else None
+        closing = [column[-1] if column else None for column in (limits, supplies)]
+        figures = [min(fees, default=None), mean, max(fees, default=None), *closing]
         db.conn.execute(
             "INSERT INTO reading_hours VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
             " ON CONFLICT DO UPDATE SET last_block = excluded.last_block, blocks = blocks + excluded.blocks,"

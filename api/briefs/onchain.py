@@ -90,7 +90,7 @@ def _confirmed_claims(network: Network, names: tuple[str, ...], reading: Reading
         claims = []
         for name in names:
             evidence = _evidence(network, name, reading.replies)
-            text = _text(network, name, evidence)
+            text = claim_text(network, name, evidence)
             claims.append(
                 Claim(text=text, status="confirmed", tier="onchain-confirmed", evidence=[*evidence])
             )
@@ -131,7 +131,7 @@ def _unconfirmed_claim(network: Network, name: str, readings: list[Reading], fre
     if not replies:
         return None
     evidence = _evidence(network, name, replies)
-    text, consistent = _text(network, name, evidence), False
+    text, consistent = claim_text(network, name, evidence), False
     subject = f"{network.title}'s {MEASURES[name].subject}"
     if readings[0].statuses[name] == "disputed":
         about = subject if readings[0].hash else f"{network.title}'s block hash"
@@ -166,7 +166,7 @@ def _within_tolerance(network: Network, name: str, replies: Sequence[Reply]) -> 
     return close and max(numbers) - min(numbers) <= network.nearby_blocks
 
 
-def _text(network: Network, name: str, evidence: Sequence[OnchainEvidence]) -> str:
+def claim_text(network: Network, name: str, evidence: Sequence[OnchainEvidence]) -> str:
     subject = f"The {MEASURES[name].subject} on {network.title}"
     first = evidence[0]
     if all((each.block_hash, each.value) == (first.block_hash, first.value) for each in evidence):

@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 
 from api.access import operator_only
 from api.readings import Block, csv_lines, heights
+from api.responses import Error
 from api.routes.depends import CurrentService
 from crawler.chain.networks import NETWORKS
 from store import readings
@@ -23,9 +24,9 @@ _TIME = "ISO 8601 or epoch seconds, by block time, inclusive."
     response_model=list[Block],
     responses={
         200: {"content": {"text/csv": {"schema": {"type": "string"}}}},
-        400: {"description": "The range is malformed or backwards."},
-        401: {"description": "The operator's token is needed."},
-        404: {"description": "There is no such chain."},
+        400: {"model": Error, "description": "The range is malformed or backwards."},
+        401: {"model": Error, "description": "The operator's token is needed."},
+        404: {"model": Error, "description": "There is no such chain."},
     },
 )
 def list_readings(

@@ -31,6 +31,7 @@ class Backlog:
         self._debts: dict[int, _Debt] = {}
         self._rereads: set[int] = set()
         self._pruned = -1  # the newest height whose state the node said it had dropped
+        self._step = 1
         self._gaps: list[Gap] = []
         # Why heights go unread, when they have no fault of their own.
         self.cause = "not_running"
@@ -83,7 +84,10 @@ class Backlog:
 
     def settle(self, height: int) -> None:
         if height <= self._pruned:
-            self._pruned = -1
+            # It was a passing fault, or came from a batch with an older block in it. Feel for the edge.
+            position = bisect_left(self._heights, height) - self._step
+            self._pruned = self._heights[position] if position >= 0 else -1
+            self._step *= 4
         self._remove(height)
 
     def miss(self, height: int, cause: str, now: float) -> None:
@@ -93,7 +97,8 @@ class Backlog:
         debt.tries, debt.cause = debt.tries + 1, cause
         debt.due = now + (min(MAX_BACKOFF, 0.1 * 2**debt.tries) if debt.tries < _QUICK_TRIES else _SLOW_RETRY)
         if cause == "pruned":
-            self._pruned = max(self._pruned, height)
+            if height >= self._pruned:
+                self._pruned, self._step = height, 1
             self._gaps.append(Gap(height, height, self._operator, cause))
         elif debt.tries >= _MAX_TRIES:
             self._give_up(height)

@@ -29,6 +29,11 @@ class Pace:
         """After a fault, as opposed to the ordinary spacing of requests."""
         return self.failures > 0 and self.wait(now) > 0
 
+    @property
+    def slowed(self) -> bool:
+        """Throttling has cut the rate, and it has not grown back."""
+        return self.rate < _MAX_RATE
+
     def hurry(self) -> None:
         """A brief is waiting: try a node that was down at once. One that throttled is still left alone."""
         self._backoff_until = 0.0

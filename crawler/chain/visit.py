@@ -50,7 +50,7 @@ async def visit_following(node: Node, backlog: Backlog, shared: Collection[int],
             visit.replies.append(head)
             await _read(node, visit, [], heights, backlog)
         visit.behind = not node.halt and bool(backlog.next(1, head.number, (), loop_time()))
-        backlog.cause = "throttled" if node.pace.blocks() < node.pace.batch else "too_slow"
+        backlog.cause = "throttled" if node.pace.slowed else "too_slow"
     if finality and head is not None:
         visit.asked_finality, tags = True, ("safe", "finalized")
         for tag, reply in zip(tags, await node.headers(tags, tries=1), strict=True):
