@@ -1,5 +1,6 @@
 """The [crawl] and [[sources]] sections."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Annotated, Self
@@ -53,7 +54,7 @@ class Source(Section):
     twin: str = Field(default="", pattern=r"^(\.\w+)?$")
     copies: tuple[Copy, ...] = ()
     repository: str | None = Field(default=None, pattern=r"^[\w-]+/[\w.-]+$")
-    ref: str = Field(default="main", pattern=r"^\w[\w./-]*$")
+    ref: str = Field(default="main", pattern=r"^\w+([./-]\w+)*$")
     paths: tuple[str, ...] = ()
     token: SecretStr | None = None
     api_url: Address = "https://api.github.com/"
@@ -69,6 +70,8 @@ class Source(Section):
             raise ValueError("a source needs start addresses or a repository")
         if not self.repository and not all(map(normal, self.exclude)):
             raise ValueError('exclude takes address prefixes, like "https://host/private/"')
+        if self.token and not re.fullmatch(r"[!-~]*", self.token.get_secret_value().strip()):
+            raise ValueError("the token holds a space, a line break or a character outside ASCII")
         return self
 
     def file_url(self, path: str, revision: str | None = None) -> str:

@@ -1,0 +1,142 @@
+"""Politeness, and the caps on what a publisher can cost us."""
+
+import datetime
+import gzip
+import itertools
+import ssl
+import time
+from email.utils import formatdate
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from crawler.pages.settings import Source
+from tests.crawler.pages.conftest import html
+from tests.rig.publisher import Publisher
+
+
+def dripping():
+    while True:
+        yield b"x"
+        time.sleep(0.05)
+
+
+def test_requests_are_honest_conditional_and_free_of_cookies(site):
+    site.publisher.etags = False
+    yesterday = formatdate(time.time() - 86400, usegmt=True)
+    site.put("/tagged", html(), headers={"ETag": '"a"', "Set-Cookie": "seen=1"})
+    site.put("/dated", html(), headers={"Last-Modified": yesterday})
+    site.put("/bare", html())
+    site.crawl()
+    assert site.crawl().unchanged == 3
+    assert site.hits("/tagged")[-1].status == 304
+    assert site.hits("/dated")[-1].headers["if-modified-since"] == yesterday
+    for request in site.publisher.requests:
+        assert request.headers["user-agent"].startswith("secondsource/")
+        assert "cookie" not in request.headers
+
+
+def test_robots_txt_is_obeyed_also_through_a_redirect(site):
+    site.put("/robots.txt", "User-agent: secondsource\nDisallow: /secret\n\nUser-agent: *\nAllow: /")
+    site.put("/open", html())
+    site.put("/secret", html())
+    site.publisher.redirect("/door", "/secret")
+    assert site.crawl().ok
+    assert (list(site.states()), site.hits("/secret"), len(site.hits("/robots.txt"))) == (["/open"], [], 1)
+
+
+def test_an_unreachable_robots_txt_allows_only_what_its_last_copy_did(site):
+    site.put("/open", html())
+    site.put("/secret", html())
+    site.put("/robots.txt", "", status=503)
+    assert "robots.txt" in site.crawl().failures[0]["error"]
+    assert {request.path for request in site.publisher.requests} == {"/robots.txt"}
+    site.put("/robots.txt", "User-agent: *\nDisallow: /secret")
+    site.crawl()
+    site.put("/robots.txt", "", status=503)
+    assert site.crawl().ok
+    assert (len(site.hits("/open")), site.hits("/secret")) == (2, [])
+
+
+def test_a_short_retry_after_is_waited_out(site):
+    answers = iter([(429, {"Retry-After": "1"}, ""), html()])
+    site.put("/spec", lambda: next(answers))
+    assert site.crawl().added == 1
+    first, second = site.hits("/spec")
+    assert second.at >= first.at + 0.9  # a lower bound, which load cannot break
+
+
+@pytest.mark.parametrize("wait", ["3600", "9" * 400, formatdate(time.time() + 9000, usegmt=True)], ids=len)
+def test_a_long_retry_after_outlasts_the_crawl(site, wait):
+    site.put("/spec", html())
+    site.put("/other", html())
+    site.crawl()
+    site.put("/spec", "", status=503, headers={"Retry-After": wait})
+    site.crawl()
+    assert "Retry-After" in site.crawl().failures[0]["error"]
+    assert (len(site.hits("/spec")), site.states()) == (2, {"/other": "fresh", "/spec": "failing"})
+
+
+@pytest.mark.parametrize(("robots", "delay"), [("", 0.2), ("User-agent: *\nCrawl-delay: 0.2", 0)])
+def test_requests_to_one_host_are_spaced(site, robots, delay):
+    site.put("/robots.txt", robots)
+    for n in range(4):
+        site.put(f"/{n}", html())
+    started = time.monotonic()
+    assert site.crawl(delay=delay).added == 4
+    assert site.publisher.requests[-1].at >= started + 0.75
+
+
+def test_size_redirects_and_broken_answers_are_capped(site):
+    site.publisher.etags = False
+    bad = {
+        "/large": ("larger than", ("x " * 60_000,)),
+        "/endless": ("larger than", (lambda: itertools.repeat(b"x" * 4096),)),
+        "/bomb": ("larger than", (gzip.compress(b" " * 30_000_000), None, 200, {"Content-Encoding": "gzip"})),
+        "/garbled": ("garbled", (html(), None, 200, {"Content-Encoding": "gzip"})),
+        "/cut": ("cut short", (lambda: iter([html().encode()]), None, 200, {"Content-Length": "90000"})),
+        "/loop": ("redirects more than 5", ("", None, 302, {"Location": "/loop"})),
+        "/file": ("not a web address", ("", None, 302, {"Location": "file:///nothing"})),
+        "/nowhere": ("not a web address", ("", None, 302)),
+    }
+    for path in bad:
+        site.put(path, html())
+    site.crawl()
+    for path, (_, answer) in bad.items():
+        site.put(path, *answer)
+    errors = {failure["url"]: failure["error"] for failure in site.crawl(max_bytes=100_000).failures}
+    assert [path for path, (error, _) in bad.items() if error not in errors[site.url + path]] == []
+    assert site.changes() == []
+
+
+def test_a_dripping_page_cannot_hold_a_crawl(site):
+    site.put("/llms.txt", dripping)
+    assert "crawl.timeout" in site.crawl(timeout=0.3).failures[0]["error"]
+
+
+def test_a_crawl_that_runs_out_of_time_stops_and_fails(site):
+    site.publisher.delay = 0.1
+    for n in range(100):
+        site.put(f"/{n}", html())
+    outcome = site.crawl(max_duration=0.3, per_host=1)
+    assert "crawl.max_duration" in outcome.failures[0]["error"]
+    assert outcome.pages < 100
+
+
+def test_a_certificate_that_nobody_vouches_for_is_refused(site, tmp_path):
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
+    name = x509.Name.from_rfc4514_string("CN=127.0.0.1")
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + datetime.timedelta(1))
+    pem = serialization.Encoding.PEM
+    (tmp_path / "self.pem").write_bytes(
+        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+        + builder.sign(key, hashes.SHA256()).public_bytes(pem)
+    )
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "self.pem")
+    with Publisher(tls) as publisher:
+        site.sources = [Source(**publisher.source())]
+        assert "certificate" in site.crawl().failures[0]["error"]
+        assert publisher.requests == []
