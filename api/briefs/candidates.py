@@ -9,6 +9,7 @@ from typing import NamedTuple
 from api.briefs.model import Tier
 from crawler.facts import scope
 from crawler.facts.scope import Scope
+from crawler.facts.statement import near_pairs
 from store import facts
 from store.database import Store
 
@@ -27,6 +28,8 @@ class Indexed:
     key: frozenset[str]
     context: frozenset[str]
     nearby: frozenset[str]
+    mechanisms: frozenset[str]
+    pairs: frozenset[frozenset[str]]  # its terms that stand near each other
     values: dict[str, str]
     stands_alone: bool
     offset: int
@@ -68,23 +71,21 @@ def find(store: Store, terms: Iterable[str], *, confirmed: int, unconfirmed: int
 
 @lru_cache(maxsize=4000)
 def _indexed(row: facts.MentionRow, page: facts.IndexedPage) -> Indexed:
-    *sets, values, stands_alone, offset = json.loads(row.reading)
-    terms, content, agent, key, context, nearby = (frozenset(joined.split()) for joined in sets)
+    *joined, line, values, stands_alone, offset = json.loads(row.reading)
+    sets = dict(
+        zip(("terms", "content", "agent", "key", "context", "nearby", "mechanisms"), joined, strict=True)
+    )
     return Indexed(
-        row.id,
-        row.url,
-        row.text,
-        _scope(row.scope),
-        terms,
-        content,
-        agent,
-        key,
-        context,
-        nearby,
-        values,
-        stands_alone,
-        offset,
-        page,
+        id=row.id,
+        url=row.url,
+        text=row.text,
+        scope=_scope(row.scope),
+        pairs=near_pairs(line.split(), 2),
+        values=values,
+        stands_alone=stands_alone,
+        offset=offset,
+        page=page,
+        **{name: frozenset(terms.split()) for name, terms in sets.items()},
     )
 
 

@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass
 from string import ascii_lowercase
 
-from api.briefs.question_words import EVERYDAY, KINDS, RELATED
+from api.briefs.question_words import EVERYDAY, KINDS, RELATED, REWORDINGS
 from crawler.facts import lexicon, scope
 from crawler.facts.index import WORD
 from crawler.facts.scope import Scope
-from crawler.facts.statement import read
+from crawler.facts.statement import near_pairs, read
 from crawler.facts.tokens import tokens
 from store import facts
 from store.database import Store
@@ -27,6 +27,7 @@ _VERSIONS = [f"scope:v{number}" for number in range(1, 10)]
 class Query:
     text: str  # as understood: typos mended, and identifiers in the documents' letter case
     weights: dict[str, float]  # by rarity in the documents
+    pairs: frozenset[frozenset[str]]  # its neighbouring terms
     needed: frozenset[str]  # the identifiers and numbers that it names
     unknown: tuple[str, ...]  # its words that no document has
     kind: str  # of answer: "header", "status", "meaning", …
@@ -39,7 +40,10 @@ class Query:
 def understand(question: str, store: Store) -> Query:
     text = _respelled(" ".join(question.split()), store)
     lower = text.lower()
-    found = [token for token in tokens(text) if token.kind != "mark" and token.shape != "version"]
+    reworded = text
+    for pattern, wording in REWORDINGS:
+        reworded = pattern.sub(wording, reworded)
+    found = [token for token in tokens(reworded) if token.kind != "mark" and token.shape != "version"]
     asked = {token.term for token in found}
     counts = facts.term_counts(store, [*asked, *_VERSIONS])
     total = facts.size(store)
@@ -57,13 +61,24 @@ def understand(question: str, store: Store) -> Query:
     unknown = [
         word for word in re.findall(r"[/\w][\w./-]*\w|\w", text) if _terms(word) & strangers
     ] or sorted(strangers)
+    compounds = re.findall(r"(?<=\s)[A-Z]\w+(?:-[A-Z]\w+)+", text)  # written as one name, so meant as one
+    known = facts.spellings(store, map(str.lower, compounds))
+    unknown += [name for name in compounds if name.lower() not in known and not scope.of_words(name)]
     unknown += [version for version in where.get("version", ()) if f"scope:{version}" not in counts]
     if not named_version and (current := _current_version(counts)):
         where["version"] = frozenset([current])
+    # Words that name the scope say where to look, and the rest say for what.
+    setting = scope.terms(where) | scope.NETWORKS.keys()
+    setting = setting if any(not _is_slight(term) for term in asked - setting) else frozenset()
     return Query(
         text=text,
-        weights={term: _weight(term, counts.get(term, (0, 0))[0], total) for term in asked},
-        needed=frozenset(token.term for token in found if token.kind == "value" and token.term != "1"),
+        weights={
+            term: rarity(counts.get(term, (0, 0))[0], total)
+            * (0.15 if _is_slight(term) else 0.4 if term in setting else 1)
+            for term in asked
+        },
+        pairs=near_pairs([token.term for token in found if not _is_slight(token.term)], 1),
+        needed=frozenset(token.term for token in found if token.kind == "value"),
         unknown=tuple(dict.fromkeys(unknown)),
         kind=next((kind for kind, pattern in KINDS if pattern.search(lower)), ""),
         scope=where,
@@ -78,13 +93,12 @@ def rarity(uses: int, total: int) -> float:
     return min(4.5, math.log(1.5 + total / (uses + 1)))
 
 
-def _weight(term: str, uses: int, total: int) -> float:
-    is_slight = term in EVERYDAY or term in lexicon.LIGHT or term in lexicon.FILLERS
-    return rarity(uses, total) * (0.15 if is_slight else 1)
+def _is_slight(term: str) -> bool:
+    return term in EVERYDAY or term in lexicon.LIGHT or term in lexicon.FILLERS
 
 
 def _is_ordinary(term: str) -> bool:
-    return term in EVERYDAY or term in RELATED or term in lexicon.LIGHT or term in lexicon.FILLERS
+    return _is_slight(term) or term in RELATED
 
 
 def _terms(word: str) -> set[str]:
@@ -115,7 +129,7 @@ def _respelled(question: str, store: Store) -> str:
         spelling = {**known, **intended}.get(word, (word if shouting or word != lower else match[0], 0))[0]
         if "-" in word and spelling.isupper() and not (match[0].isupper() or "header" in question.lower()):
             return word  # sign-in-with-x is the extension, unless its header is asked about
-        if "-" in word and match[0].isupper() and not shouting:
+        if "-" in word and not (match[0].islower() or shouting):
             return match[0]
         return word if spelling[1:].islower() and word not in ("base",) else spelling
 

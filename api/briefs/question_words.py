@@ -16,9 +16,22 @@ EVERYDAY = terms(
     new current latest today out up down off around away together first next then later time times
     doc docs documentation spec specification official officially rule rules guide section according
     called named name term word string value values option available involved responsible part case cases
-    money does done doing happen happens exist rely relies depend affect differ different difference
+    money duration does done doing happen happens exist rely relies depend affect differ different difference
     need needs require any all some more less most instead than way ways start finish itself own
     """
+)
+
+# Turns of phrase whose meaning is in their small words, which the search would otherwise drop.
+REWORDINGS = tuple(
+    (re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE), wording)
+    for pattern, wording in (
+        (r"(?:by )?itself|(?:by )?myself|on (?:its|my|their) own", "locally"),
+        (r"nothing|for free", "zero"),
+        (r"twice|two times|more than once|(?:a )?second(?! *s\b)(?= [a-z])", "duplicate"),
+        (r"(?:more|higher|greater) than|above|beyond", "exceed"),
+        (r"how long", "duration"),
+        (r"(?:is|are) (?:it )?(?:allowed|permitted|possible)|one|up to", ""),
+    )
 )
 
 # A word of a question, and words that a document may use for it. These only widen the search:
@@ -29,9 +42,11 @@ endpoint: api route
 cap ceiling upper bound limit exceed more overcharge largest highest biggest: maximum atmost
 lower smallest lowest floor: minimum atleast
 length size big: character byte length
-long duration ttl lifetime timeout eviction: second minute time expire maximum
-nothing free: 0 zero
-twice double repeated repeat again second duplicate: duplicate idempotency 1 reuse
+duration ttl lifetime timeout eviction: second minute time expire character
+finish: completion
+
+free: 0
+double repeated repeat again duplicate: duplicate idempotency 1 reuse
 reuse reused replay: reuse 1 replay
 retry: idempotency
 decide control: determine select set
@@ -59,7 +74,9 @@ parameter: param
 unit units denominated denomination: atomic unit
 wallet account: address
 submit broadcast execute: settle submit broadcast
-itself himself self alone: local
+alone: local
+locally: independently
+
 allowance: approval
 approve: allowance
 encoding encoded encode: base64 encoded
@@ -98,7 +115,7 @@ _KINDS = (
     ("function", r"WHICH(?:function|hook)\b|^KEYWORDS\bfunction\b"),
     (
         "field",
-        r"WHICH(?:field|property|key)\b|^KEYWORDS\bfield (?:that|for|with|name|hold)|field (?:is )?(?:name|called)",
+        r"WHICH(?:field|property|key)\b|^(?:x402 )?field\b|^KEYWORDS\bfield (?:that|for|with|name|hold)|field (?:is )?(?:name|called)",
     ),
     ("error", r"WHICH(?:error)\b|^KEYWORDS\berror\b"),
     (
@@ -113,12 +130,18 @@ _KINDS = (
     ("network", r"WHICH(?:network|chain|blockchain)s?\b(?! id)"),
     ("token", r"WHICH(?:token|asset|coin)s?\b"),
     (
-        "quantity",
-        r"\bhow (?:many|long|much|large|big|old)\b|(?:\bwhat(?:'s| is| are)|^KEYWORDS).*\b(?:max(?:imum)?|min(?:imum)?|smallest|largest|limit|length|size|timeout|ttl|default|eviction)\b",
+        "duration",
+        r"\bhow (?:long|old)\b|(?:\bwhat(?:'s| is)|^KEYWORDS).*\b(?:timeout|ttl|lifetime|eviction time)\b",
     ),
     (
+        "quantity",
+        r"\bhow (?:many|much|large|big)\b|(?:\bwhat(?:'s| is| are)|^KEYWORDS).*\b(?:max(?:imum)?|min(?:imum)?|smallest|largest|limit|length|size|default)\b",
+    ),
+    ("time", r"^when\b"),
+    (
         "meaning",
-        r"\bwhat(?:'s| is| are)\b|\bwhat (?:does|do)\b.*\b(?:do|mean|hold|contain|represent|stand for)\b|\b(?:meaning|purpose|definition)\b",
+        r"\bwhat(?:'s| is| are)\b(?: \S+){1,4}?(?: (?:in|of) [^?]*| for)?\??$|\bwhat(?:'s| is| are)\b.* for\??$"
+        r"|\bwhat (?:does|do)\b.*\b(?:do|mean|hold|contain|represent|stand for)\b|\b(?:meaning|purpose|definition)\b",
     ),
 )
 _NOT_VERBS = r"(?!(?:is|are|was|does|do|did|happens|must|should|can|goes)\b)"
@@ -156,4 +179,6 @@ KIND_WORDS = {
     "scheme": terms("scheme"),
     "network": terms("network"),
     "party": terms("party side actor"),
+    "duration": terms("duration time"),
+    "quantity": terms("limit size"),
 }

@@ -12,8 +12,8 @@ from store import facts
 from store.database import Store
 
 _ENOUGH = 0.68  # of the question, by weight, for a passage to answer it
-_CLEARLY_BETTER = 0.12  # an unconfirmed passage this far ahead is the real answer
-_SPARE = 0.06  # another confirmed passage this close behind answers as well
+_AGREEING = 0.45  # enough for a confirmed passage that gives the same answer as the best one
+_CLEARLY_BETTER = 0.15  # an unconfirmed passage this far ahead is the real answer
 _BEARS = 4.0  # the weight of the terms that a further claim must share with the question and its answer
 
 
@@ -53,46 +53,49 @@ def select(question: str, store: Store) -> Selection:
 
 
 def _choose(selection: Selection, fits: list[Fit]) -> None:
-    answering = [f for f in fits if not f.objection and f.coverage >= _ENOUGH and not f.lacking]
-    answering = answering or [f for f in fits if not f.objection and f.coverage >= _ENOUGH + 0.08]
-    confirmed = [f for f in answering if f.seconds and not f.candidate.rival]
+    possible = [f for f in fits if not f.objection]
+    answering = [f for f in possible if f.coverage >= _ENOUGH and not f.lacking]
     if not answering:
         selection.problem = "No passage in the documents answers the question."
         return
     best = answering[0]
-    disputed = next((f for f in answering if f.candidate.rival and f.score >= best.score - _SPARE), None)
-    if disputed and not (confirmed and confirmed[0].score > disputed.score):
+    margin = _CLEARLY_BETTER / 3 if best.answer else _CLEARLY_BETTER
+    # A confirmed passage may answer less directly than the best one, if nothing shows that it answers otherwise.
+    confirmed = [
+        f
+        for f in answering
+        if f.seconds and not f.candidate.rival and (f.score >= best.score - margin or _same_answer(f, best))
+    ] or [f for f in possible if f.seconds and not f.candidate.rival and _stands_for(f, best)]
+    disputed = next((f for f in answering if f.candidate.rival), None)
+    if disputed and disputed.score >= (confirmed[0].score if confirmed else best.score - _CLEARLY_BETTER):
         selection.unconfirmed = disputed.candidate
         selection.problem = f"Current documents conflict on this: {disputed.candidate.dispute}."
-    elif not confirmed or _is_outdone(confirmed[0], answering):
+    elif not confirmed:
         selection.unconfirmed = best.candidate
         selection.problem = "The best answer stands in one document only, and no other states the same."
     else:
-        selection.answers = [
-            f for f in confirmed if f.score >= confirmed[0].score - _SPARE and _same_answer(f, confirmed[0])
-        ]
+        selection.answers = [f for f in confirmed if f is confirmed[0] or _same_answer(f, confirmed[0])]
 
 
-def _is_outdone(confirmed: Fit, answering: list[Fit]) -> bool:
-    """Whether a passage in one document answers better, and says something else."""
-    return any(
-        other.score > confirmed.score + _CLEARLY_BETTER and not _same_answer(other, confirmed)
-        for other in answering
-    )
+def _stands_for(fit: Fit, best: Fit) -> bool:
+    """A briefer wording of the best passage, which keeps the value that was asked for."""
+    return bool(fit.answer) and fit.answer <= best.answer and fit.coverage >= _AGREEING and not fit.lacking
 
 
-def _same_answer(a: Fit, b: Fit) -> bool:
-    x, y = a.candidate.mention, b.candidate.mention
-    if x.values and y.values:
-        return x.values.keys() <= y.values.keys() or y.values.keys() <= x.values.keys()
-    return 2 * len(x.content & y.content) >= min(len(x.content), len(y.content)) + 2
+def _same_answer(fit: Fit, other: Fit) -> bool:
+    if fit.answer and other.answer:
+        return fit.answer <= other.answer
+    ours, theirs = fit.candidate.mention, other.candidate.mention
+    return 2 * len(ours.content & theirs.content) >= min(len(ours.content), len(theirs.content)) + 2
 
 
 def _related(query: Query, answer: Fit, fits: list[Fit], store: Store) -> list[Fit]:
     """Other confirmed facts on the same subject, best first."""
     mention = answer.candidate.mention
     seen = {f.candidate.mention.id for f in fits}
-    more = candidates.find(store, mention.content, confirmed=40, unconfirmed=0)
+    more = candidates.find(
+        store, mention.content | (mention.context if mention.key else set()), confirmed=50, unconfirmed=0
+    )
     pool = [*fits, *(fit(query, candidate) for candidate in more if candidate.mention.id not in seen)]
     total = facts.size(store)
     subject = {
@@ -106,16 +109,20 @@ def _related(query: Query, answer: Fit, fits: list[Fit], store: Store) -> list[F
         if not seconds or other.candidate.rival or is_same_fact(answer, other):
             continue
         common = theirs.terms & subject.keys() - lexicon.FILLERS - lexicon.LIGHT.keys()
-        same_extension = (
-            "extension" in mention.scope and theirs.scope.get("extension") == mention.scope["extension"]
+        same_topic = any(
+            name in theirs.scope and theirs.scope[name] == mention.scope.get(name)
+            for name in ("extension", "scheme")
         )
-        weight = sum(subject[term] for term in common) + 4 * same_extension
+        weight = sum(subject[term] for term in common) + 4 * same_topic
         is_telling = (
-            same_extension
+            same_topic
             or len(common - lexicon.COMMONPLACE) + len(common & theirs.values.keys()) + len(common) // 2 >= 2
         )
-        narrower = len(theirs.scope.keys() - mention.scope.keys() - query.scope.keys())
-        if is_telling and weight >= _BEARS:
+        narrower = len(seconds[0].scope.keys() - mention.scope.keys() - query.scope.keys())
+        same_table = (
+            theirs.url == mention.url and theirs.context == mention.context and theirs.key and mention.key
+        )
+        if (is_telling and weight >= _BEARS) or same_table:
             scored.append(
                 (
                     -weight * (0.5 + other.coverage) / (1 + narrower),

@@ -11,7 +11,7 @@ from crawler.pages.settings import Source
 
 # The share of a claim's plain words that its second source may lack, by how many telling terms they share.
 # An identifier counts as two. Names, values, negation, conditions and roles are never spared.
-_SLACK = ((6, 0.45), (4, 0.34), (3, 0.2), (0, 0.0))
+_SLACK = ((6, 0.45), (4, 0.34), (3, 0.25), (0, 0.0))
 _PUBLISHER_SLACK = 0.5
 _NEAR_DUPLICATE = 0.85
 
@@ -84,7 +84,7 @@ def _stand_apart(a: Mention, b: Mention) -> bool:
 
 def _known(mention: Mention) -> frozenset[str]:
     """What goes without saying where a passage stands."""
-    return mention.context.union(*(map(lexicon.term_of, values) for values in mention.scope.values()))
+    return mention.context | scope.terms(mention.scope)
 
 
 def _not_independent(

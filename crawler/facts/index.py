@@ -9,7 +9,7 @@ from typing import Any
 
 import xxhash
 
-from crawler.facts import lexicon, scope
+from crawler.facts import scope
 from crawler.facts.grouping import Links, groups, link
 from crawler.facts.library import Library
 from crawler.facts.mentions import Mention
@@ -117,11 +117,14 @@ def _conflicts(found: list[Mention], links: Links) -> list[Fact]:
     merged: dict[frozenset[str], Fact] = {}
     for (a, b), reason in sorted(links.conflicts.items()):
         first, second = found[a].statement, found[b].statement
-        at_issue = (first.content ^ second.content) & (
-            first.values.keys() | second.values.keys() | lexicon.UNITS
+        ours, theirs = (
+            {v: shape for v, shape in x.values.items() if v not in y.terms}
+            for x, y in ((first, second), (second, first))
         )
-        is_plain = all(term.isalpha() or term.isdigit() for term in at_issue)
-        key = at_issue | (first.content & second.content if is_plain else frozenset())
+        shapes = set(ours.values()) & set(theirs.values())
+        key = frozenset(value for value, shape in (ours | theirs).items() if shape in shapes)
+        if all(map(str.isdigit, key)):  # bare numbers do not tell one subject from another
+            key |= first.content & second.content
         where = scope.shown({**found[a].scope, **found[b].scope})
         fact = merged.setdefault(key, Fact("conflict", found[a].text, None, where, [], reason))
         fact.quotes.extend(
@@ -159,6 +162,8 @@ def _reading(mention: Mention) -> str:
         statement.key,
         mention.context,
         mention.nearby,
+        mention.mechanisms,
+        statement.line,
     )
     return json.dumps(
         [*(" ".join(terms) for terms in sets), statement.values, mention.stands_alone, mention.offset]

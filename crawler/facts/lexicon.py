@@ -61,7 +61,7 @@ mainnet pubnet
 authentication authenticate auth
 """
 # The stemmer would merge these with words that mean something else.
-_UNSTEMMED = words("receiver authority general organization universal position positive")
+_UNSTEMMED = words("based exactly receiver authority general organization universal position positive")
 
 
 def _stem(word: str) -> str:
@@ -99,18 +99,26 @@ PHRASES = (
         r"(?:has|have|having) no (?:way|ability) to|(?:is|are) (?:unable|not able) to|can ?not|may not",
         "must not",
     ),
-    (r"(?:can|may) only", "must only"),
+    (
+        r"^(?:where|while)|where(?= (?:possible|available|applicable|supported))|while(?= (?:the|an?|it) )",
+        "if",
+    ),
     (r"(?:is|are) (?:required|expected) to|(?:has|have|needs?) to|shall", "must"),
     (r"(?:is|are) (?:allowed|permitted|able|free) to", "may"),
     (r"older than|after(?= \d)", "beyond"),
     (r"(?:a )?single time|one[- ]time|once(?=[.,;)|]|$| per )", "1 time"),
     (r"twice", "2 time"),
     (
-        r"provided that|(?<=, )provided|as long as|so long as|on condition that|in case|in the event|assuming",
+        r"provided that|(?<=, )provided|as long as|so long as|on condition that|in case|in the event|assuming|subject to|contingent on",
         ", if",
     ),
     (r"instead of|rather than", ", not"),
     (r"no longer", "not"),
+    (r"need not|(?:do|does) not (?:need|have) to", "may omit"),
+    (r"(?<!is )(?<!are )(?<!be )(?<!was )(?<!, )used to(?! \w+ an? )", "formerly"),
+    (r"(?:about|around|roughly)(?= \$?\d)", "approximately"),
+    (r"(?:is|are) (?:limited|capped) (?:to|at)(?= \$?\d)", "has atmost"),
+    (r"results? in(?= \d)", "returns"),
     (r"such as|for example|for instance|e\.g\.|ex:", "eg"),
     (r"i\.e\.|etc\.?|in order|so that", ""),
     (r"one of", "either"),
@@ -135,12 +143,26 @@ PHRASE = re.compile(
 NUMBERS = {
     word: str(value)
     for value, word in enumerate(
-        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+        [
+            "zero",
+            "one",
+            "two",
+            "three",
+            "four",
+            "five",
+            "six",
+            "seven",
+            "eight",
+            "nine",
+            "ten",
+            "eleven",
+            "twelve",
+        ]
     )
 }
 NEGATORS = words("not no never neither nor none nothing without")
 MODALS = {"must": "must", "should": "should", "may": "may", "can": "may", "might": "may", "could": "may"}
-CONDITIONS = dict.fromkeys(words("if when whenever once upon where while whether"), "if") | {
+CONDITIONS = dict.fromkeys(words("if when whenever once upon whether"), "if") | {
     word: word for word in words("unless except before after until")
 }
 COPULAS = words("is are was were be been being am")
@@ -150,7 +172,7 @@ PREPOSITIONS = words(
     "under during among onto than alongside along"
 )
 # Words that open a new clause, so that a negation or a modal before them does not reach past them.
-JOINERS = words("but so whereas which because since however therefore although though")
+JOINERS = words("but so where while whereas which because since however therefore although though")
 FUNCTION_WORDS = (
     COPULAS
     | DETERMINERS
@@ -166,10 +188,10 @@ FUNCTION_WORDS = (
 # Verbs that only say that something goes, stands or serves somewhere. Each line is one kind.
 _LIGHT = """
 send sent transmit attach submit forward pass travel return communicate deliver provide supply come arrive posting append add
-contain include carry have has having hold place
+contain include carry have has having hold place put
 use leverage utilize
 perform make made execute happen occur
-represent indicate follow mean name specify describe define give given set stay act serve called
+represent indicate follow mean name specify describe define give given set stay act cover serve called
 """
 LIGHT = {
     term_of(word): kind for kind, line in enumerate(_LIGHT.strip().splitlines()) for word in line.split()
@@ -204,7 +226,7 @@ DECISIVE = (
     | UNITS
     | PARTIES
     | terms(
-        "only exactly all always first last default optional mainnet success valid accept maximum minimum "
+        "exactly all always first last default optional mainnet success valid accept maximum minimum "
         "atomic whole free unique onchain offchain public private body header local verify settle recommended"
     )
 )

@@ -26,7 +26,7 @@ _DIRECTIONS = re.compile(
 _LEANS_ON_OTHERS = re.compile(
     r"(?i)(?:[\w ]+: )?(?:this(?! scheme| extension)|these|those|that|it|its|they|their|both|such|otherwise|however"
     r"|instead|then|also|and|or|but|so|if (?:not|so|neither)|same (?:as|pattern|structure)|yes|no[.,]|all three|in (?:that|this) case)\b"
-    r"|.*(?:\b(?:following|as follows|above|below)\b.*:$|\b(?:to|by|via|of|for|with|includ\w+|contains?|that|and|or|is|are)[:,]?$"
+    r"|\(|.*(?:\b(?:following|as follows|above|below)\b.*:$|\b(?:to|by|via|of|for|with|includ\w+|contains?|that|and|or|is|are)[:,]?$"
     r"|\b(?:this|these|them)[.:]?$)"
 )
 _NO_SUBJECT = re.compile(

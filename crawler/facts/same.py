@@ -10,11 +10,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from crawler.facts import lexicon
-from crawler.facts.statement import Statement, read, stances
+from crawler.facts.statement import Statement, near_pairs, read, stances
 from crawler.facts.tokens import Token
 
 _NOTHING: frozenset[str] = frozenset()
 
+_ONLY = lexicon.term_of("only")
+_CONTINUING = lexicon.words("( ; — - : and to so which since because eg as")
 _LIMITING = lexicon.words("on for in during under within at with from")
 
 
@@ -115,6 +117,8 @@ def _objections(
     common = claim.content - unsaid
     telling = common - lexicon.COMMONPLACE
 
+    if missing and not added:  # the source is then the claim with something left out
+        slack = 0
     if len(missing) > slack * len(claim.content) or len(unsaid) > max(slack, 0.34) * len(claim.content):
         yield f"the source lacks {_listed(unsaid)}"
     if len(telling) < 2 and not common & claim.values.keys() and (missing or len(added) > 1):
@@ -140,20 +144,19 @@ def _objections(
     yield from _stance_differences(source, claim)
     yield from _condition_differences(source, claim, source_context, claim_context)
     yield from _role_differences(source, claim)
+    yield from _order_differences(source, claim)
     yield from _restrictions(source, claim, added)
 
 
 def _cohesion(source: Statement, claim: Statement) -> float:
     """The share of the claim's neighbouring words that are near each other in the source too."""
     line = [term for term in claim.line if term in source.line]
-    near = {
-        frozenset((term, other))
-        for index, term in enumerate(source.line)
-        for other in source.line[index : index + 4]
-    }
+    near = near_pairs(source.line, 3)
     # A row's first cell goes with every other cell.
     keys = source.key | claim.key
-    pairs = [frozenset(pair) in near or not keys.isdisjoint(pair) for pair in pairwise(line)]
+    pairs = [
+        frozenset(pair) in near or pair[0] == pair[1] or not keys.isdisjoint(pair) for pair in pairwise(line)
+    ]
     return sum(pairs) / len(pairs) if pairs else 0
 
 
@@ -321,16 +324,51 @@ def _restrictions(source: Statement, claim: Statement, added: frozenset[str]) ->
         ):
             yield f"the source adds {_listed(overturning)}"
     added -= source.key | (source.agent & lexicon.PARTIES)
-    if not added:
+    if not added or source.is_row:
         return
     line = [token for token in source.tokens if token.term not in lexicon.DETERMINERS]
     places = [index for index, token in enumerate(line) if token.term in added]
     opener = line[places[0] - 1].term if places[0] else ""
-    is_one_phrase = all(token.term not in claim.content for token in line[places[0] : places[-1]])
     leads = line[0].term in _LIMITING and places[0] <= 2
-    modifies_subject = line[places[0]].term in source.agent or places[0] == 0
-    if leads or (is_one_phrase and not source.is_row and (opener in _LIMITING or modifies_subject)):
+    # When one phrase is all that tells two passages apart, it matters, unless it only goes on to say more.
+    is_one_phrase = all(token.term not in claim.content for token in line[places[0] : places[-1]])
+    if (
+        leads
+        or (is_one_phrase and opener not in _CONTINUING and opener not in lexicon.LIGHT and added != {_ONLY})
+        or (
+            is_one_phrase
+            and opener in lexicon.LIGHT
+            and any(token.term in claim.content for token in line[places[-1] + 1 : places[-1] + 3])
+        )
+    ):
         yield f"the source limits it with {_listed(added)}"
+
+
+def _order_differences(source: Statement, claim: Statement) -> Iterator[str]:
+    """ "A and B" is not "A or B", and "A, then B" is not "B, then A"."""
+    ours, theirs = _joints(claim), _joints(source)
+    for pair in ours.keys() & theirs.keys():
+        if ours[pair] != theirs[pair]:
+            yield f"they join {_listed(pair)} differently"
+    halves = [_around_then(statement) for statement in (claim, source)]
+    if halves[0][0] & halves[1][1] and halves[0][1] & halves[1][0]:
+        yield "they put the steps in a different order"
+
+
+def _joints(statement: Statement) -> dict[frozenset[str], str]:
+    line = [token.term for token in statement.tokens if token.kind != "mark" or token.term in ("and", "or")]
+    return {
+        frozenset((a, b)): word
+        for a, word, b in zip(line, line[1:], line[2:], strict=False)
+        if word in ("and", "or")
+    }
+
+
+def _around_then(statement: Statement) -> tuple[set[str], set[str]]:
+    line = [token.term for token in statement.tokens]
+    cut = line.index("then") if "then" in line else 0
+    before, after = set(line[:cut]) & statement.content, set(line[cut:]) & statement.content
+    return before - after, after - before
 
 
 def _listed(found: frozenset[str] | set[str]) -> str:

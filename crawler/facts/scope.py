@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from crawler.facts.lexicon import words
+from crawler.facts.lexicon import term_of, words
 
 # A dimension that is absent means "any".
 Scope = Mapping[str, frozenset[str]]
@@ -84,6 +84,13 @@ def shared(a: Scope, b: Scope) -> Scope | None:
 def may_meet(a: Scope, b: Scope) -> bool:
     """A quick first test. Schemes are left out, since two of them can share a mechanism."""
     return all(name == "scheme" or values & b.get(name, values) for name, values in a.items())
+
+
+def terms(scope: Scope) -> frozenset[str]:
+    """The words that go without saying in a scope."""
+    return frozenset(
+        term_of(part) for values in scope.values() for value in values for part in value.split("-")
+    )
 
 
 def shown(scope: Scope) -> dict[str, str]:

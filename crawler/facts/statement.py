@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -19,6 +20,8 @@ _NOTE = re.compile(
 _LABEL = re.compile(r"([A-Z][a-z]+(?:[ -][A-Za-z][a-z]*){1,3})(?::| —) (?=(?:\S+ ){4})")
 _BREAKS = words("( ) ; — |")
 _ONLY = lexicon.term_of("only")
+_ONLY_ONCE = {_ONLY: Token("atmost", "word"), "can": Token("must", "mark"), "may": Token("must", "mark")}
+_OPENERS = lexicon.CONDITIONS.keys() | lexicon.PREPOSITIONS | lexicon.BOUNDS
 _SAID_BY_CHAIN_ID = terms("chain identifier")
 _SYMMETRIC = terms("match identifier")
 _PARTICIPLE = re.compile(
@@ -107,6 +110,14 @@ def read(text: str, blind_to: str = "") -> Statement:
     )
 
 
+def near_pairs(line: Sequence[str], distance: int) -> frozenset[frozenset[str]]:
+    return frozenset(
+        frozenset((term, other))
+        for index, term in enumerate(line)
+        for other in line[index + 1 : index + 1 + distance]
+    )
+
+
 def stances(statement: Statement) -> dict[str, set[tuple[int, str] | None]]:
     """For each term, the negations and modal that govern it. None: it is the subject of such a clause."""
     found: dict[str, set[tuple[int, str] | None]] = defaultdict(set)
@@ -148,8 +159,9 @@ def _with_units(found: list[Token]) -> list[Token]:
     """A number's shape is what it counts."""
     for index, token in enumerate(found):
         if token.term == "1" and found[index + 1 : index + 2] == [Token("time", "word")]:
-            # "Only once" is "at most once".
-            found[:index] = [Token("atmost", "word") if t.term == _ONLY else t for t in found[:index]]
+            # "Can only … once" is "must … at most once".
+            if any(t.term == _ONLY for t in found[:index]):
+                found[:index] = [_ONLY_ONCE.get(t.term, t) for t in found[:index]]
         if token.shape == "number":
             following = [other.term for other in found[index + 1 : index + 4]]
             unit = next((term for term in following if term in lexicon.UNITS), "")
@@ -179,7 +191,7 @@ def _clauses(found: list[Token]) -> list[Clause]:
         if token.kind != "mark":
             clause.tokens.append(token)
             continue
-        following = found[index + 1].term if index + 1 < len(found) else ""
+
         if word == ")" and outer:
             # What follows a bracket goes on with the clause that it interrupted.
             was = outer.pop()
@@ -231,7 +243,7 @@ def _agent(found: list[Token], text: str, is_row: bool) -> frozenset[str]:
     if is_row or "travel" in marks:
         return _governed(found, ("from",), anyone=True)
     start = 0
-    if marks and (marks[0] in lexicon.CONDITIONS or marks[0] in lexicon.PREPOSITIONS) and "," in marks:
+    if marks and marks[0] in _OPENERS and "," in marks:
         start = marks.index(",") + 1
     subject: list[str] = []
     for index in range(start, len(found)):
@@ -258,12 +270,13 @@ def _governed(found: list[Token], markers: tuple[str, ...], anyone: bool = False
                 other for other in found[index + 1 : index + 4] if other.term not in lexicon.DETERMINERS
             ]
             possessive = len(phrase) > 1 and phrase[1].term == "'s"
-            if phrase and phrase[0].kind != "mark" and not possessive:
-                if (
-                    anyone
-                    or token.term == "→"
-                    or phrase[0].term in lexicon.PARTIES
-                    or found[index + 1].term == "the"
-                ):
-                    governed.add(phrase[0].term)
+            if not phrase or phrase[0].kind == "mark" or possessive:
+                continue
+            if (
+                anyone
+                or token.term == "→"
+                or phrase[0].term in lexicon.PARTIES
+                or found[index + 1].term == "the"
+            ):
+                governed.add(phrase[0].term)
     return frozenset(governed)

@@ -61,6 +61,7 @@ def tokens(text: str) -> list[Token]:
         .replace("n't", " not")
         .replace("<=", " atmost ")
         .replace(">=", " atleast ")
+        .replace("~", " approximately ")
     )
     text = lexicon.PHRASE.sub(_rewrite, _VERSION.sub("v", _POINTER.sub("", text)))
     found: list[Token] = []
@@ -108,6 +109,8 @@ def _value(piece: str, shape: str) -> Token:
     term = piece.lower()
     if shape in ("standard", "label"):
         term = re.sub("[- ]", "", term)
+    elif shape == "address" and not term.startswith("0x"):
+        term = piece  # only hexadecimal ignores case
     elif shape == "number":
         term = term.replace(",", "")
     elif shape == "chain":

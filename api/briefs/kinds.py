@@ -1,0 +1,67 @@
+"""Whether a passage holds the kind of thing that a question asks for."""
+
+import re
+
+from api.briefs.candidates import Indexed
+from api.briefs.question import Query
+from api.briefs.question_words import SHAPES
+from crawler.facts import lexicon, scope
+from crawler.facts.tokens import tokens
+
+_LIMITS = lexicon.terms("maximum minimum default")
+_CUES = {
+    "reason": re.compile(r"\b(?:because|since|so that|to (?:avoid|mitigate|reduce)|prevent\w*|ensur\w+)\b"),
+    "time": re.compile(r"(?i)\b(?:when|after|before|once|upon|during|if|until|time|on (?:every|each|\d+))\b"),
+    "token": re.compile(r"\b[A-Z]{3}.*\b(?:token|asset)|(?i:token|asset).*\b[A-Z]{3}"),
+}
+_SUBJECT = re.compile(
+    r"(?:[\w ]{1,25}: )?(.{1,60}?) (?:[-—|]|(?:is|are) (?:an?|the)|enables|provides|lets|allows|adds|implements|represents|contains|indicates) "
+)
+
+
+def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
+    """The passage's values of that kind, other than those in the question. None if it is not such an answer.
+
+    Kinds that no single value answers, such as a meaning, give an empty set.
+    """
+    new = {value: shape for value, shape in mention.values.items() if value not in query.weights}
+    found = frozenset(v for v, shape in new.items() if shape.partition(" ")[0] in SHAPES.get(query.kind, ()))
+    match query.kind:
+        case "chain" if "network" in query.scope:
+            found = frozenset(
+                value
+                for value, shape in new.items()
+                if "<" not in value and scope.NETWORKS.get(shape.rstrip(":")) in query.scope["network"]
+            )
+        case "field" if mention.key and mention.text[0].islower() and len(mention.key) < 3:
+            found = mention.key - query.weights.keys() if "code" not in new.values() else frozenset()
+        case "duration":
+            found = frozenset(value for value, shape in new.items() if shape.startswith("number "))
+        case "quantity":
+            limits = query.weights.keys() & _LIMITS
+            found = found if not limits or limits & mention.terms or len(found) > 1 else frozenset()
+        case "party":
+            found = mention.agent & lexicon.PARTIES or mention.terms & lexicon.PARTIES
+        case "extension" | "scheme":
+            names = mention.scope.get(query.kind, frozenset())
+            found = names if scope.terms({query.kind: names}) <= mention.terms else frozenset()
+        case "network":
+            found = frozenset(mention.terms & scope.NETWORKS.keys())
+        case "meaning":
+            return frozenset() if _is_about(query, mention) else None
+        case kind if kind not in SHAPES:
+            return frozenset() if kind not in _CUES or _CUES[kind].search(mention.text) else None
+    return found or None
+
+
+def _is_about(query: Query, mention: Indexed) -> bool:
+    """A passage that opens with what was asked about says what it is; one that only mentions it may not."""
+    subject = mention.key
+    if not subject and (opening := _SUBJECT.match(mention.text)):
+        subject = (
+            frozenset(token.term for token in tokens(opening[1]) if token.kind != "mark") - lexicon.FILLERS
+        )
+    named = query.weights.keys() | (mention.context & scope.terms(mention.scope))
+    # "The exact scheme" is not the field called scheme.
+    sort = query.scope.keys() & subject if lexicon.term_of("field") not in query.weights else set()
+    return bool(subject & named - sort) and len(subject - named) <= len(subject) // 3
