@@ -3,16 +3,18 @@
 import asyncio
 import hashlib
 import logging
+import math
 import re
 import time
 from typing import TYPE_CHECKING
 
 from schedules.locks import held
 from schedules.settings import NotifySettings
+from schedules.threads import in_thread
 from store import reports
 from store.database import Store
 from store.errors import ConfigError
-from store.reports import Message
+from store.reports import Message, Waiting
 
 if TYPE_CHECKING:
     from apprise import Apprise
@@ -46,33 +48,33 @@ async def deliver(store: Store, settings: NotifySettings, *, at_once: bool = Fal
         # Kept for a while, in case the URL is only out of the configuration by mistake.
         for target in waiting - targets.keys():
             await store.submit(reports.abandon, store, target, time.time() - settings.give_up_after)
-        await asyncio.gather(
-            *(
-                _drain(store, settings, target, url, number, at_once)
-                for number, (target, url) in enumerate(targets.items(), 1)
-                if target in waiting
-            )
-        )
+        drains = [
+            _drain(store, settings, target, url, number, at_once)
+            for number, (target, url) in enumerate(targets.items(), 1)
+            if target in waiting
+        ]
+        # Every send ends before the lock is let go, even if another has crashed.
+        for result in await asyncio.gather(*drains, return_exceptions=True):
+            if result is not None:
+                raise result
 
 
 async def _drain(
     store: Store, settings: NotifySettings, target: str, url: str, number: int, at_once: bool
 ) -> None:
-    while waiting := reports.next_due(store, target, float("inf") if at_once else time.time()):
-        sending = asyncio.create_task(asyncio.to_thread(_send, url, number, waiting.message))
-        try:
-            await asyncio.shield(sending)
-        finally:
-            # A thread cannot be cancelled. Unless its result is recorded, a restart sends the message again.
-            error = await sending
-            wait = min(settings.retry_after * 2.0 ** min(waiting.tries, 20), _LONGEST_RETRY)
-            await store.submit(reports.tried, store, waiting.id, error, time.time() + wait)
+    # Recorded in the same thread, so that a shutdown during a send cannot cause a second one.
+    def attempt(waiting: Waiting) -> bool:
+        error = _send(url, number, waiting.message)
+        wait = min(settings.retry_after * 2.0 ** min(waiting.tries, 20), _LONGEST_RETRY)
+        reports.tried(store, waiting.id, error, time.time() + wait)
         if error:
             log.warning("%s. Trying again in %.0f s.", error, wait)
-            if dropped := await store.submit(
-                reports.abandon, store, target, time.time() - settings.give_up_after
-            ):
+            if dropped := reports.abandon(store, target, time.time() - settings.give_up_after):
                 log.error("Gave up on %d of the messages for notify.urls entry %d.", dropped, number)
+        return error is None
+
+    while waiting := reports.next_due(store, target, math.inf if at_once else time.time()):
+        if not await in_thread(attempt, waiting):
             return
 
 

@@ -20,11 +20,11 @@ class Waiting(NamedTuple):
     message: Message
 
 
-def add(store: Store, report: dict[str, Any], made_at: float) -> int:
+def add(store: Store, report: dict[str, Any], made_at: float, change_id: int) -> int:
     with store.write() as db:
         cursor = db.execute(
-            "INSERT INTO reports (made_at, status, report) VALUES (?, ?, ?)",
-            (made_at, report["status"], json.dumps(report)),
+            "INSERT INTO reports (made_at, change_id, status, report) VALUES (?, ?, ?, ?)",
+            (made_at, change_id, report["status"], json.dumps(report)),
         )
         return int(cursor.lastrowid or 0)
 
@@ -44,9 +44,29 @@ def listing(store: Store, limit: int = 100) -> list[dict[str, Any]]:
     return [{**row, "made_at": iso(row["made_at"])} for row in rows]
 
 
-def last_made_at(store: Store) -> float | None:
-    row = store.row("SELECT made_at FROM reports ORDER BY id DESC LIMIT 1")
-    return float(row["made_at"]) if row else None
+def covered(store: Store) -> tuple[float, int] | None:
+    """Where the newest report ended: its time, and the last change in it."""
+    row = store.row("SELECT made_at, change_id FROM reports ORDER BY id DESC LIMIT 1")
+    return (row[0], row[1]) if row else None
+
+
+def first_sightings(store: Store, after_id: int) -> set[int]:
+    """The changes that only record a page being found by its source's first crawl."""
+    rows = store.rows(
+        """
+        WITH firsts AS (
+            SELECT source, min(detected_at) AS at FROM changes JOIN pages ON pages.id = page_id
+            GROUP BY source
+        ), ends AS MATERIALIZED (
+            SELECT source, (SELECT min(finished_at) FROM runs WHERE job = 'crawl' AND finished_at >= at) AS at
+            FROM firsts
+        )
+        SELECT changes.id FROM changes JOIN pages ON pages.id = page_id JOIN ends USING (source)
+        WHERE changes.id > ? AND kind = 'added' AND (ends.at IS NULL OR detected_at <= ends.at)
+        """,
+        (after_id,),
+    )
+    return {row[0] for row in rows}
 
 
 def open_alerts(store: Store) -> set[str]:
@@ -118,9 +138,9 @@ def delivery(store: Store, since: float) -> dict[str, Any]:
         (since,),
     )
     failed = store.row(
-        "SELECT error FROM notifications WHERE state = 'waiting' AND error IS NOT NULL ORDER BY id DESC LIMIT 1"
+        "SELECT error FROM notifications WHERE state = 'waiting' AND error NOTNULL ORDER BY id DESC LIMIT 1"
     )
-    counts = {"waiting": 0, "sent": 0, "abandoned": 0} | {state: count for state, count in rows}
+    counts = {"waiting": 0, "sent": 0, "abandoned": 0} | {row[0]: row[1] for row in rows}
     return {**counts, "last_error": failed["error"] if failed else None}
 
 

@@ -1,5 +1,132 @@
 """report, doctor and backup."""
 
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
+from api.cli.shell import JsonFlag, print_json, printable, settings_of, terminal, with_service
+from store.errors import NotFound, SecondsourceError
+
+if TYPE_CHECKING:
+    from api.service import Service
+
 commands = typer.Typer()
+
+_COLOURS = {"fresh": "green", "ok": "green", "degraded": "yellow", "warning": "yellow"}
+
+
+class _Format(StrEnum):
+    text = "text"
+    markdown = "markdown"
+    html = "html"
+    json = "json"
+
+
+@commands.command()
+def report(
+    context: typer.Context,
+    format: Annotated[_Format, typer.Option(help="How to write it.")] = _Format.text,
+    since: Annotated[
+        str | None, typer.Option(metavar="SPAN", help='How far back to look, such as "7d". [default: 1d]')
+    ] = None,
+    id: Annotated[int | None, typer.Option(metavar="N", help="Show a stored report instead.")] = None,
+    send: Annotated[
+        bool, typer.Option("--send", help="Store it, and deliver it and any alerts to notify.urls.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Say what is fresh, what changed and whether briefs can pass. Exits 1 if anything is stale."""
+    from api import reporting
+    from schedules import render
+    from store import reports
+    from store.settings import parse_duration
+
+    if (since is not None) + (id is not None) + send > 1:
+        raise SecondsourceError("invalid_usage", "Give only one of --since, --id and --send.")
+    try:
+        period = parse_duration("1d" if since is None else since)
+    except ValueError as error:
+        raise SecondsourceError("invalid_usage", f"--since: {error}.") from error
+
+    async def work(service: "Service") -> dict[str, Any]:
+        if send:
+            return await reporting.send_report(service)
+        if id is None:
+            return reporting.current_report(service, period)
+        if stored := reports.get(service.store, id):
+            return stored
+        raise NotFound(f"There is no stored report {id}.")
+
+    found = with_service(context, work)
+    if as_json or format == _Format.json:
+        print_json(found)
+    elif format == _Format.text:
+        show_report(found)
+    else:
+        print(render.as_html(found) if format == _Format.html else render.as_markdown(found), end="")
+    undelivered = send and found["notifications"]["last_error"]
+    if undelivered:
+        print(f"secondsource: {printable(undelivered)}. It will be tried again.", file=sys.stderr)
+    raise typer.Exit(1 if found["status"] == "stale" or undelivered else 0)
+
+
+def show_report(report: dict[str, Any]) -> None:
+    from schedules import outline, render
+
+    console = terminal()
+    console.print(render.title(report), style=f"bold {_COLOURS.get(report['status'], 'red')}")
+    for section in render.sections(report):
+        text = outline.plain([section])
+        if section.title:
+            heading, _, text = text.partition("\n")
+            console.print(heading, style="bold")
+        # The terminal wraps long lines itself, which keeps an address in one piece.
+        console.print(text, soft_wrap=True)
+
+
+@commands.command()
+def doctor(context: typer.Context, as_json: JsonFlag = False) -> None:
+    """Check the configuration, the store, each source and each node. Exits 1 if a check fails."""
+    import asyncio
+
+    from api.doctor import examine
+
+    checks = asyncio.run(examine(context.obj))
+    failed = sum(check.status == "failed" for check in checks)
+    if as_json:
+        print_json({"ok": not failed, "checks": [check._asdict() for check in checks]})
+    else:
+        console = terminal()
+        for check in checks:
+            console.print(check.status.ljust(8), style=_COLOURS.get(check.status, "bold red"), end="")
+            console.print(printable(f"{check.subject}: {check.finding}"), soft_wrap=True)
+            if check.remedy:
+                console.print(f"{'':8}{check.remedy}", soft_wrap=True)
+        console.print(f"\n{failed} of {len(checks)} checks failed." if failed else "\nNo check failed.")
+    raise typer.Exit(1 if failed else 0)
+
+
+@commands.command()
+def backup(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to write.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Copy the store to one checked file. Safe while serving."""
+    from store import upkeep
+    from store.database import Store
+
+    path = settings_of(context).store.path
+    # Opening would create it, and a backup of nothing would hide a wrong --config until the restore.
+    if not path.exists():
+        raise NotFound(f"There is no store at {path} to back up; check --config and store.path.")
+    with Store(path) as store:
+        size = upkeep.backup(store, file, overwrite=force)
+    if as_json:
+        print_json({"path": str(file), "bytes": size})
+    else:
+        print(printable(f"Backed up {path} to {file} ({size / 2**20:,.1f} MiB)."))

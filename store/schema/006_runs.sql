@@ -29,6 +29,7 @@ CREATE TABLE job_faults (
 CREATE TABLE reports (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     made_at REAL NOT NULL,
+    change_id INTEGER NOT NULL, -- the newest change that it covers
     status TEXT NOT NULL,
     report TEXT NOT NULL
 );

@@ -1,0 +1,105 @@
+"""The freshness report, as JSON."""
+
+from collections import Counter
+from typing import Any
+
+from crawler.chain.networks import NETWORKS
+from schedules import digest, due, health
+from schedules.health import Watched
+from schedules.wording import counted
+from store import briefs, changes, facts, reports, sales, terms
+from store.clock import iso
+from store.database import Store
+from store.snapshots import PageState
+
+DAY = 86400
+
+
+def build(
+    store: Store, watched: Watched, now: float, since: float | None = None, *, after_change: int | None = None
+) -> dict[str, Any]:
+    """The state now, and what happened since `since` (by default, in the last day). Call it off the loop.
+
+    `after_change` chooses the changes by id instead, so that one recorded during a report is in the next.
+    """
+    since = now - DAY if since is None else since
+    pages = health.page_states(store, watched, now)
+    chains = health.chain_states(store, watched, since, now)
+    if after_change is None:
+        changed = changes.listing(store, since=since)
+    else:
+        changed = changes.listing(store, after_id=after_change)
+    report = {
+        "generated_at": iso(now),
+        "since": iso(since),
+        "briefs_can_pass": health.briefs_can_pass(store, watched, pages, chains, now),
+        "sources": health.source_states(store, watched, pages),
+        "pages": [page_entry(page) for page in pages],
+        "changes": digest.grouped(store, changed),
+        "change_counts": {"material": 0, "minor": 0} | Counter(change.weight for change in changed),
+        "facts": {"confirmed": facts.counts(store).get("confirmed", 0)},
+        "conflicts": [
+            {"subject": fact.text, "sides": fact.quotes} for fact in facts.listed(store, "conflict")
+        ],
+        "chains": chains,
+        "briefs": briefs.stats(store, since),
+        "sales": sales.summary(store, since),
+        "terms": terms.changes(store, since),
+        "jobs": due.job_states(store, now),
+        "missed_jobs": due.missed_jobs(store, since, now),
+        "notifications": reports.delivery(store, since),
+    }
+    stale, troubles = _stale(report), _troubles(report)
+    status = "stale" if stale else "degraded" if troubles else "fresh"
+    return {"status": status, "summary": _summary(report, stale, troubles), **report}
+
+
+def page_entry(page: PageState) -> dict[str, Any]:
+    return {
+        "url": page.url,
+        "source": page.source,
+        "state": page.state,
+        "since": iso(page.since),
+        "last_success_at": iso(page.last_success_at),
+        "last_attempt_at": iso(page.last_attempt_at),
+        "last_change_at": iso(page.last_change_at) if page.last_change_at else None,
+        "error": page.error,
+    }
+
+
+def _stale(report: dict[str, Any]) -> list[str]:
+    pages = sum(page["state"] == "stale" for page in report["pages"])
+    return [
+        *([counted(pages, "page")] if pages else []),
+        *(f"{source['name']} (no page fetched)" for source in report["sources"] if not source["pages"]),
+        *(NETWORKS[name].title for name, chain in report["chains"].items() if chain["state"] == "stale"),
+    ]
+
+
+def _troubles(report: dict[str, Any]) -> list[str]:
+    pages = Counter(page["state"] for page in report["pages"])
+    chains, jobs = report["chains"].values(), Counter(job["state"] for job in report["jobs"])
+    counts = {
+        "failing page": pages["failing"],
+        "suspect page": pages["suspect"],
+        "failing source": sum(source["state"] == "failing" for source in report["sources"]),
+        "unpolled chain": sum(chain["state"] == "unpolled" for chain in chains),
+        "failing node": sum(bool(node["problem"]) for chain in chains for node in chain["nodes"]),
+        "disputed block": sum(chain["disputed"] for chain in chains),
+        "pending sale": report["sales"]["pending"],
+        "undelivered sale": report["sales"]["undelivered"],
+        "overdue job": jobs["overdue"],
+        "failed job": jobs["failed"] + jobs["crashing"],
+        "unsent notification": report["notifications"]["last_error"] and report["notifications"]["waiting"],
+    }
+    return [counted(count, noun) for noun, count in counts.items() if count]
+
+
+def _summary(report: dict[str, Any], stale: list[str], troubles: list[str]) -> str:
+    news = {f"{weight} change": count for weight, count in report["change_counts"].items()}
+    news |= {"payment terms change": len(report["terms"]), "conflict": len(report["conflicts"])}
+    parts = [f"Stale: {', '.join(stale)}." if stale else "Nothing is stale."]
+    if troubles:
+        parts.append(f"Needs attention: {', '.join(troubles)}.")
+    parts.append(f"{', '.join(counted(n, noun) for noun, n in news.items() if n) or 'No changes'}.")
+    return " ".join(parts)
