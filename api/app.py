@@ -24,9 +24,10 @@ from api.routes import (
 from api.service import Service
 from api.settings import Settings
 
-# Routes are tried in order, so the busiest comes first.
+# Routes are tried in order, so the busiest come first.
 _ROUTES = (
     briefs,
+    preflight,
     about,
     sales,
     readings,
@@ -34,7 +35,6 @@ _ROUTES = (
     freshness,
     citations,
     factcheck,
-    preflight,
     agents,
     console,
 )

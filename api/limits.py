@@ -44,6 +44,7 @@ class Limits:
         rate = DEFAULT_RATE if settings.requests_per_minute is None else settings.requests_per_minute
         self._allowances = Allowances(rate) if rate else None
         self._in_flight = 0
+        self._local_headers: object = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -66,11 +67,19 @@ class Limits:
     def _check_rate(self, scope: Scope) -> None:
         if self._allowances is None or scope["path"] == "/health":
             return
-        if self._settings.requests_per_minute is None and is_local(Request(scope)):
+        if self._settings.requests_per_minute is None and self._is_local(scope):
             return
         if wait := math.ceil(self._allowances.take(_client(scope), time.monotonic())):
             message = f"Over the limit of {self._allowances.per_minute} requests a minute; wait {wait} s."
             raise SecondsourceError("rate_limited", message, status=429, headers={"Retry-After": str(wait)})
+
+    def _is_local(self, scope: Scope) -> bool:
+        """The verdict turns on the headers alone, and a busy client repeats them."""
+        if scope["headers"] != self._local_headers:
+            if not is_local(Request(scope)):
+                return False
+            self._local_headers = list(scope["headers"])
+        return True
 
     def _check_load(self) -> None:
         if self._in_flight >= self._settings.briefs_in_flight:

@@ -23,7 +23,7 @@ _READINGS = {
     "eth_gas": (("ethereum", "baseFeePerGas", "gwei"), ("ethereum", "gasLimit", "gas")),
     "usdc_supply": (("ethereum", "totalSupply()", "USDC"), ("base", "totalSupply()", "USDC")),
 }
-_NUMBER = re.compile(r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
+_NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 
 
 def judge(
@@ -190,7 +190,7 @@ def _unanswered(wanted: Sequence[tuple[str, str, str]], answer: str, confirmed: 
 
 
 def _states(text: str, value: str) -> bool:
-    return any(number.replace(",", "") == value for number in _NUMBER.findall(text))
+    return value in _NUMBER.findall(text)
 
 
 def _as_earned(claim: Claim, documents: Mapping[str, str], is_official: IsOfficial) -> Claim:

@@ -16,6 +16,8 @@ from store.errors import SecondsourceError
 if TYPE_CHECKING:
     from api.service import Service
 
+_Block = tuple[str, int, str]  # chain, number and hash
+
 
 class BriefMaker:
     def __init__(self, service: "Service") -> None:
@@ -88,8 +90,8 @@ class BriefMaker:
         return source is not None and source.official and source.publisher == quote.publisher
 
 
-def _save(store: Store, record: briefs.NewBrief, blocks: set[tuple[str, int, str]], paid: bool) -> None:
+def _save(store: Store, record: briefs.NewBrief, blocks: set[_Block], paid: bool) -> None:
     with store.write(durable=paid):
         briefs.add(store, record, paid=paid)
         for chain, block, block_hash in blocks:
-            readings.keep(store, chain, block, block_hash)
+            readings.keep(store, chain, block, block_hash, free_brief_at=None if paid else record.created_at)

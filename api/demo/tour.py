@@ -13,6 +13,7 @@ from api.changes import plain
 from api.changes.model import Detail
 from api.cli.pages import show_outcome
 from api.cli.shell import print_json, printable, terminal
+from api.cli.upkeep import show_report
 from api.demo.publishers import Pages, corpus_site, sample_sites
 from api.demo.stage import Stage, staged
 from crawler.pages.launch import CrawlOutcome
@@ -112,8 +113,6 @@ class _Tour:
         return self._record("diff", bool(change.diff), reply)
 
     async def _report(self, stage: Stage) -> None:
-        from api.cli.upkeep import show_report
-
         self._heading("The freshness report")
         report = await stage.get("/freshness")
         self._say("GET /freshness", "cyan")
