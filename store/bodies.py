@@ -14,6 +14,7 @@ TABLES: tuple[Table, ...] = ("bodies", "layouts", "raws")
 MAX_DEPTH = 12
 # zlib looks back 32 KiB, so each piece is primed with only the matching stretch of the base.
 _PIECE = 16384
+_LEVEL = 4  # the default, 6, is slower and saves little
 
 
 class Packed(NamedTuple):
@@ -39,7 +40,7 @@ def pack(store: Store, table: Table, content: bytes, base: str | None = None) ->
     primer = _intact(store, table, base) if base and row and row["depth"] < MAX_DEPTH else None
     pieces = []
     for start in range(0, len(content), _PIECE):
-        compressor = zlib.compressobj(zdict=_stretch(primer or b"", start))
+        compressor = zlib.compressobj(_LEVEL, zdict=_stretch(primer or b"", start))
         pieces.append(compressor.compress(content[start : start + _PIECE]) + compressor.flush())
     sha256 = hashlib.sha256(content).hexdigest()
     if row and primer:

@@ -1,14 +1,11 @@
-"""Run a crawl in a child process, so that it never slows the API and its memory is given back."""
+"""Crawl once, in a child process, and record the run."""
 
 import asyncio
 import contextlib
-import fcntl
-import json
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
+from crawler.child import Message, only_one, run_child
 from crawler.pages.outcome import CrawlOutcome, Progress, SourceOutcome
 from crawler.pages.settings import CrawlSettings, Source
 from store import runs
@@ -28,7 +25,7 @@ async def crawl(
 ) -> CrawlOutcome:
     """Cancelling this ends the child and leaves the run unfinished, so that the crawl is still due."""
     # Opened here first, so that the store is migrated, or refused, before there is a child.
-    with await asyncio.to_thread(Store, store_path) as store, _only_crawl(store.path) as lock:
+    with await asyncio.to_thread(Store, store_path) as store, only_one(store.path, "crawl") as lock:
         run_id = await store.submit(runs.start, store, "crawl")
         job = {
             "store": str(store.path),
@@ -45,57 +42,17 @@ async def crawl(
         return outcome
 
 
-@contextlib.contextmanager
-def _only_crawl(store_path: Path) -> Iterator[int]:
-    """The child inherits this lock, and the kernel drops it when both have ended, however they end."""
-    path = Path(f"{store_path.resolve()}.crawl.lock")
-    try:
-        file = path.open("a")
-    except OSError as error:
-        raise StoreError("store_unwritable", f"Cannot write {path}: {error.strerror}.") from error
-    with file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            message = f"A crawl is already running on {store_path}; wait for it to finish."
-            raise SecondsourceError("crawl_running", message, status=409, exit_code=1) from None
-        yield file.fileno()
-
-
-def _with_token(source: Source) -> dict[str, Any]:
-    """It travels by pipe: other users can read a command line."""
+def _with_token(source: Source) -> Message:
     return {**source.model_dump(), "token": source.token.get_secret_value() if source.token else None}
 
 
 async def _in_child(
-    job: dict[str, Any], lock: int, on_progress: Callable[[Progress], object] | None
+    job: Message, lock: int, on_progress: Callable[[Progress], object] | None
 ) -> CrawlOutcome:
-    pipe = asyncio.subprocess.PIPE
-    # -P, or a store.py in the working directory would be imported in place of ours.
-    child = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", "crawler", stdin=pipe, stdout=pipe, pass_fds=[lock], limit=2**26
-    )
-    assert child.stdin and child.stdout
-    last: dict[str, Any] = {}
-    try:
-        child.stdin.write(json.dumps(job).encode() + b"\n")
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(job["crawl"]["max_duration"] + _INDEXING_SECONDS):
-                while (line := await child.stdout.readline()).endswith(b"\n"):
-                    last = json.loads(line)
-                    if on_progress and "progress" in last:
-                        on_progress(Progress(*last["progress"]))
-                await child.wait()
-    finally:
-        if child.returncode is None:
-            with contextlib.suppress(ProcessLookupError):
-                child.kill()
-        child.stdin.close()
-        status = await child.wait()
-    if "error" in last:
-        raise StoreError(last["error"], last["message"])
-    if "sources" not in last:
-        how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-        message = f"The crawl's process {how}. What it had stored is kept; crawl again."
-        raise SecondsourceError("crawl_failed", message, status=503, exit_code=1)
-    return CrawlOutcome([SourceOutcome(**source) for source in last["sources"]])
+    def on_message(message: Message) -> None:
+        if on_progress and "progress" in message:
+            on_progress(Progress(*message["progress"]))
+
+    seconds = job["crawl"]["max_duration"] + _INDEXING_SECONDS
+    sources = await run_child("crawl", "crawler", job, lock=lock, seconds=seconds, on_message=on_message)
+    return CrawlOutcome([SourceOutcome(**source) for source in sources])

@@ -26,6 +26,7 @@ _log = logging.getLogger(__name__)
 
 _CACHED_CHARACTERS = 4_000_000
 _NOTE_EVERY = 1.0  # seconds between two notes that one page is as it was
+_PER_PAGE = 3  # GETs at once, so that one slow page cannot take all of its host's turns
 _TOO_SLOW = "it gave no whole answer before the brief's deadline"
 
 
@@ -53,6 +54,7 @@ class LiveFetcher:
         self._turns: dict[str, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(crawl_settings.per_host)
         )
+        self._page_turns: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_PER_PAGE))
         self._latest: dict[str, _Flight] = {}
         self._flying: set[asyncio.Task[LivePage]] = set()
         self._notes: dict[str, Finding] = {}
@@ -104,7 +106,7 @@ class LiveFetcher:
     async def _fly(self, flight: _Flight, url: str, source: Source) -> LivePage:
         ask = Ask(url, scope_of(source, self._sources), {"Cache-Control": "no-cache"})
         try:
-            async with self._turns[origin(url)]:
+            async with self._page_turns[url], self._turns[origin(url)]:
                 flight.started = time.monotonic()
                 fetched = await self._downloader.get(ask)
         except FetchFailed as failure:

@@ -78,6 +78,8 @@ class PoliteDownloader:
             await self._store.submit(origins.hold, self._store, site, until)
 
     async def _robots(self, site: str) -> Protego:
+        if self._crawling and site in self._rules:
+            return self._rules[site].parsed
         async with self._robots_locks[site]:
             fetched_at = origins.robots_fetched_at(self._store, site)
             oldest = self._made_at if self._crawling else time.time() - _ROBOTS_LIFE

@@ -103,6 +103,8 @@ def scrapy_settings(settings: CrawlSettings) -> dict[str, Any]:
         "DOWNLOAD_VERIFY_CERTIFICATES": True,
         "CONCURRENT_REQUESTS": 4 * settings.per_host,
         "CONCURRENT_REQUESTS_PER_DOMAIN": settings.per_host,
+        # Scrapy starts this many tasks for every response. Its 100 cost more than the download.
+        "CONCURRENT_ITEMS": 1,
         "DOWNLOAD_DELAY": settings.delay,
         "DOWNLOAD_DELAY_JITTER": 0,
         "AUTOTHROTTLE_ENABLED": settings.delay > 0,

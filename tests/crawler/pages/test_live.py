@@ -167,3 +167,16 @@ async def test_a_brief_that_gives_up_does_not_take_the_get_from_another(site, li
     await asyncio.sleep(0)
     quitter.cancel()
     assert RULE in (await stayer).text.body
+
+
+async def test_one_slow_page_leaves_turns_for_the_rest_of_its_host(site, live):
+    site.put("/spec", dripping)
+    roomy, deadline = LiveFetcher(site.store, CrawlSettings(timeout=600), site.sources), time.monotonic() + 60
+    stuck = []
+    for _ in range(20):
+        brief = roomy.fetch(f"{site.url}/spec", arrived=time.monotonic(), deadline=deadline + 60)
+        stuck.append(asyncio.ensure_future(brief))
+        await asyncio.sleep(0.001)
+    assert await roomy.fetch(f"{site.url}/small.md", arrived=time.monotonic(), deadline=deadline)
+    await roomy.close()
+    await asyncio.gather(*stuck, return_exceptions=True)
