@@ -1,6 +1,8 @@
 """How well one passage answers a question, and if not, why."""
 
 import re
+from collections.abc import Set
+
 from typing import NamedTuple
 
 from api.briefs.candidates import Candidate, Indexed, Second
@@ -23,6 +25,7 @@ class Fit(NamedTuple):
     answer: frozenset[str]  # the values in it that are of the kind asked for
     coverage: float  # the share of the question, by weight, that it accounts for
     score: float  # for ranking
+    narrower: int  # in how many ways it is more specific than the question
     lacking: list[str]  # the question's words that it does not account for
     objection: str  # why it cannot be the answer; empty if it can
 
@@ -43,13 +46,14 @@ def fit(query: Query, candidate: Candidate) -> Fit:
         if not credit and query.weights[term] > 1 and term not in lexicon.COMMONPLACE
     )
     strays = [value for value in mention.values if value not in query.weights and value not in (answer or ())]
+    specific = narrower(query, mention.scope, mention)
     score = (
         coverage
         + 0.15 * len(mention.content & query.weights.keys()) / len(mention.content)
         + 0.15 * len(query.pairs & mention.pairs) / max(len(query.pairs), 1)
         - 0.03 * min(len(strays), 3)
         - 0.08 * bool(mention.mechanisms and mention.mechanisms.isdisjoint(query.weights))
-        - _NARROWER * narrower(query, mention.scope, mention)
+        - _NARROWER * specific
         - (0.04 * narrower(query, seconds[0].scope, mention) if seconds else 0)
         - _awkwardness(mention)
     )
@@ -57,13 +61,15 @@ def fit(query: Query, candidate: Candidate) -> Fit:
         objection = "it applies elsewhere"
     elif absent := query.needed - {term for term, credit in credits.items() if credit >= _NEARBY}:
         objection = f"it does not mention {min(absent)}"
+    elif specific and _is_general(query):
+        objection = "it is about a special case that the question does not name"
     elif answer is None:
         objection = f"it gives no {query.kind}"
     elif query.kind == "reason" and query.agent and mention.agent & lexicon.PARTIES - query.agent:
         objection = "another party acts in it"
     else:
         objection = ""
-    return Fit(candidate, seconds, answer or frozenset(), coverage, score, lacking, objection)
+    return Fit(candidate, seconds, answer or frozenset(), coverage, score, specific, lacking, objection)
 
 
 def _where_asked(query: Query, mention: Indexed) -> Scope:
@@ -108,22 +114,31 @@ def _credits(
 
 def narrower(query: Query, where: Scope, mention: Indexed) -> int:
     """In how many ways a scope is more specific than the question."""
-    count = 0
-    for name, values in where.items():
-        if name in query.scope or name in ("version", query.kind) or values == {"http"}:
-            continue
-        telling = scope.terms({name: values}) - lexicon.COMMONPLACE
-        count += query.weights.keys().isdisjoint(
-            telling | mention.context & mention.values.keys()
-        ) and not _is_acronym(query, values)
-    return count
+    named = query.weights.keys()
+    # A network's rules are written scheme by scheme, so naming the network is enough.
+    implied = ("version", query.kind, "scheme" if "network" in query.scope else "")
+
+    return sum(
+        not any(_is_named(value, named) for value in values)
+        and named.isdisjoint(mention.context & mention.values.keys())
+        for name, values in where.items()
+        if name not in query.scope and name not in implied and values != {"http"}
+    )
 
 
-def _is_acronym(query: Query, values: frozenset[str]) -> bool:
-    return any(
-        "".join(part[0] for part in value.split("-")) in query.weights
-        for value in values
-        if value.count("-") > 1
+def _is_named(name: str, asked: Set[str]) -> bool:
+    """By its first word, by most of its words, or by its initials."""
+    words = [lexicon.term_of(word) for word in name.split("-")]
+    opens = words[0] in asked and words[0] not in lexicon.COMMONPLACE
+    telling = set(words) - lexicon.FUNCTION_WORDS
+    return opens or 3 * len(asked & telling) > 2 * len(telling) or "".join(word[0] for word in words) in asked
+
+
+def _is_general(query: Query) -> bool:
+    """Whether nothing in the question singles out a corner of the protocol."""
+    plain = lexicon.COMMONPLACE | KIND_WORDS.get(query.kind, frozenset())
+    return query.kind != "meaning" and all(
+        weight < 1 or term in plain for term, weight in query.weights.items()
     )
 
 

@@ -44,7 +44,10 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
             found = mention.agent & lexicon.PARTIES or mention.terms & lexicon.PARTIES
         case "extension" | "scheme":
             names = mention.scope.get(query.kind, frozenset())
-            found = names if scope.terms({query.kind: names}) <= mention.terms else frozenset()
+            opening = {token.term for token in tokens(mention.text[:60])}
+            found = (
+                names if scope.terms({query.kind: names}) - lexicon.FUNCTION_WORDS <= opening else frozenset()
+            )
         case "network":
             found = frozenset(mention.terms & scope.NETWORKS.keys())
         case "meaning":

@@ -49,6 +49,7 @@ free: 0
 double repeated repeat again duplicate: duplicate idempotency 1 reuse
 reuse reused replay: reuse 1 replay
 retry: idempotency
+avoid: without idempotency
 decide control: determine select set
 final real: actual
 charge charged bill billing cost: amount settle pay charge

@@ -59,7 +59,7 @@ def _choose(selection: Selection, fits: list[Fit]) -> None:
         selection.problem = "No passage in the documents answers the question."
         return
     best = answering[0]
-    margin = _CLEARLY_BETTER / 3 if best.answer else _CLEARLY_BETTER
+    margin = _CLEARLY_BETTER / 6 if best.answer else _CLEARLY_BETTER
     # A confirmed passage may answer less directly than the best one, if nothing shows that it answers otherwise.
     confirmed = [
         f
@@ -79,13 +79,20 @@ def _choose(selection: Selection, fits: list[Fit]) -> None:
 
 def _stands_for(fit: Fit, best: Fit) -> bool:
     """A briefer wording of the best passage, which keeps the value that was asked for."""
-    return bool(fit.answer) and fit.answer <= best.answer and fit.coverage >= _AGREEING and not fit.lacking
+    return (
+        bool(fit.answer)
+        and _same_answer(fit, best)
+        and fit.coverage >= _AGREEING
+        and len(fit.lacking) <= (fit.coverage > 0.6)
+    )
 
 
 def _same_answer(fit: Fit, other: Fit) -> bool:
-    if fit.answer and other.answer:
-        return fit.answer <= other.answer
     ours, theirs = fit.candidate.mention, other.candidate.mention
+    if fit.narrower > other.narrower and (not fit.answer or fit.coverage < _ENOUGH):
+        return False
+    if fit.answer and other.answer and not fit.answer & lexicon.PARTIES:
+        return fit.answer <= other.answer
     return 2 * len(ours.content & theirs.content) >= min(len(ours.content), len(theirs.content)) + 2
 
 
@@ -93,24 +100,28 @@ def _related(query: Query, answer: Fit, fits: list[Fit], store: Store) -> list[F
     """Other confirmed facts on the same subject, best first."""
     mention = answer.candidate.mention
     seen = {f.candidate.mention.id for f in fits}
-    more = candidates.find(
-        store, mention.content | (mention.context if mention.key else set()), confirmed=50, unconfirmed=0
-    )
+    more = candidates.find(store, mention.content | mention.context, confirmed=50, unconfirmed=0)
     pool = [*fits, *(fit(query, candidate) for candidate in more if candidate.mention.id not in seen)]
     total = facts.size(store)
     subject = {
         term: rarity(uses, total) for term, (uses, _) in facts.term_counts(store, mention.content).items()
     }
     subject |= {term: 1.5 * weight for term, weight in query.weights.items()}
+    where = {**query.scope, **answer.seconds[0].scope}
     scored = []
+
     for other in pool:
         theirs = other.candidate.mention
-        seconds = [s for s in other.seconds if scope.shared(s.scope, answer.seconds[0].scope) is not None]
+        seconds = [s for s in other.candidate.seconds if scope.shared(s.scope, where) is not None]
         if not seconds or other.candidate.rival or is_same_fact(answer, other):
             continue
-        common = theirs.terms & subject.keys() - lexicon.FILLERS - lexicon.LIGHT.keys()
+        common = (
+            theirs.terms & subject.keys() - lexicon.FILLERS - lexicon.LIGHT.keys() - scope.NETWORKS.keys()
+        )
         same_topic = any(
-            name in theirs.scope and theirs.scope[name] == mention.scope.get(name)
+            name in theirs.scope
+            and theirs.scope[name] == mention.scope.get(name)
+            and (common or name == "extension" or theirs.scope == mention.scope)
             for name in ("extension", "scheme")
         )
         weight = sum(subject[term] for term in common) + 4 * same_topic

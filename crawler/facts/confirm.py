@@ -31,7 +31,7 @@ def confirm(
     if _stand_apart(claim, second):
         return "each applies to a different corner of the protocol"
     unmet = second.premise - claim.premise - claim.statement.terms - _known(claim)
-    if 2 * len(unmet) > len(second.premise) or unmet & {"may", "should"} or (unmet and claim.premise):
+    if 2 * len(unmet) > len(second.premise) or unmet & {"may", "should"}:
         return "the second is introduced under a condition that the claim is not"
     is_bare = (
         len(claim.statement.content - claim.statement.values.keys()) < 3

@@ -109,7 +109,7 @@ PHRASES = (
     (r"(?:a )?single time|one[- ]time|once(?=[.,;)|]|$| per )", "1 time"),
     (r"twice", "2 time"),
     (
-        r"provided that|(?<=, )provided|as long as|so long as|on condition that|in case|in the event|assuming|subject to|contingent on",
+        r"provided that|(?<=, )provided|as long as|so long as|on condition that|in case|in the event|assuming|subject to|contingent on|(?<=, )(?:pending|given|barring)",
         ", if",
     ),
     (r"instead of|rather than", ", not"),

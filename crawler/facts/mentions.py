@@ -33,7 +33,7 @@ _NO_SUBJECT = re.compile(
     r"(?:(?!Requiring|Ensuring)[A-Z][a-z]+ing [a-z]|[A-Z][a-z]{3,}s (?:an?|the|your|and sends|(?!M[UA]|SH)[A-Z]{3,}) )(?!.*\b(?:is|are|requires)\b)"
 )
 _CONDITIONAL = re.compile(r"(?i)(?:when|if|unless) (?!to )")
-_TICKS = re.compile("[✅❌]")
+_TICKS = re.compile(r"[✅❌]|— \| —")
 _VERSION_COLUMN = re.compile(r"[vV]\d\b")
 
 

@@ -326,22 +326,32 @@ def _restrictions(source: Statement, claim: Statement, added: frozenset[str]) ->
     added -= source.key | (source.agent & lexicon.PARTIES)
     if not added or source.is_row:
         return
-    line = [token for token in source.tokens if token.term not in lexicon.DETERMINERS]
-    places = [index for index, token in enumerate(line) if token.term in added]
-    opener = line[places[0] - 1].term if places[0] else ""
-    leads = line[0].term in _LIMITING and places[0] <= 2
-    # When one phrase is all that tells two passages apart, it matters, unless it only goes on to say more.
-    is_one_phrase = all(token.term not in claim.content for token in line[places[0] : places[-1]])
-    if (
-        leads
-        or (is_one_phrase and opener not in _CONTINUING and opener not in lexicon.LIGHT and added != {_ONLY})
-        or (
-            is_one_phrase
-            and opener in lexicon.LIGHT
-            and any(token.term in claim.content for token in line[places[-1] + 1 : places[-1] + 3])
-        )
+    line = [token.term for token in source.tokens if token.term not in lexicon.DETERMINERS]
+    places = [index for index, term in enumerate(line) if term in added]
+    first, last = places[0], places[-1]
+    is_one_phrase = claim.content.isdisjoint(line[first:last])
+    if (line[0] in _LIMITING and first <= 2) or (
+        is_one_phrase and not _only_goes_on(line, first, last, claim)
     ):
         yield f"the source limits it with {_listed(added)}"
+
+
+def _only_goes_on(line: list[str], first: int, last: int, claim: Statement) -> bool:
+    """When one phrase is all that tells two passages apart, it matters, unless it is a further remark."""
+    phrase, opener = line[first : last + 1], line[first - 1] if first else ""
+    if phrase == [_ONLY]:
+        return True
+    if (
+        _ONLY in phrase
+        or not lexicon.REVERSING.isdisjoint(phrase)
+        or (opener == "(" and len(phrase) == 1 and phrase[0].isalpha())
+    ):
+        return False
+    if opener in lexicon.LIGHT:
+        return claim.content.isdisjoint(line[last + 1 : last + 3])  # or it qualifies the claim's next word
+    return opener in _CONTINUING or (
+        len(phrase) >= 3 and (opener == "," or line[last + 1 : last + 2] == ["and"])
+    )
 
 
 def _order_differences(source: Statement, claim: Statement) -> Iterator[str]:
