@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def _open_gate(app: FastAPI) -> AsyncIterator[None]:
-    """Build the gate now, so that a bad API key stops the start and not the first buyer."""
+    """Build the gate before the first buyer arrives, and warn of settings that will let buyers down."""
     service: Service = app.state.service
     if service.gate is not None and (payment := service.settings.payment) is not None:
         if max(payment.price, payment.citation_price or 0) > USDC_UNIT:

@@ -13,7 +13,7 @@ FACT = "The client sends its signed payment in the PAYMENT-SIGNATURE header."
 PAGES = {
     "/headers.md": f"""# Headers
 
-{FACT} The server returns the settlement result in the PAYMENT-RESPONSE header.
+{FACT} The PAYMENT-SIGNATURE header carries the signed payment as Base64-encoded JSON.
 
 Header names are read without regard to case, as everywhere in HTTP. Proxies should pass them on unchanged.
 A gateway that trims long fields will break larger wallets, so raise its buffer before going live.
@@ -23,7 +23,7 @@ A gateway that trims long fields will break larger wallets, so raise its buffer 
 A purchase begins with an ordinary request for a protected resource. Nothing is stored about a visitor.
 Wallet software then picks one of the listed options and asks its owner for approval.
 
-{FACT} The server returns the settlement result in the PAYMENT-RESPONSE header.
+{FACT} The PAYMENT-SIGNATURE header carries the signed payment as Base64-encoded JSON.
 """,
 }
 QUESTION = "In x402, which header does the client send its signed payment in?"

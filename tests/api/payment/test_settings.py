@@ -1,6 +1,7 @@
 """The [payment] section, and Coinbase's API keys."""
 
 import base64
+import os
 
 import jwt
 import pytest
@@ -13,7 +14,7 @@ from api.payment.offer import Offer
 from api.payment.settings import dollars
 from store.errors import ConfigError
 from tests.api.payment.buying import ask, sign
-from tests.rig.processes import write_config
+from tests.rig.processes import free_port, run, write_config
 
 GOOD = {
     "pay_to": "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913",
@@ -106,3 +107,10 @@ def test_missing_and_malformed_keys_are_named():
         with pytest.raises(ConfigError, match="CDP_API_KEY_SECRET") as raised:
             cdp.key_for("http://127.0.0.1:9", {"CDP_API_KEY_ID": "key-1", "CDP_API_KEY_SECRET": secret})
         assert "5ec2e7" not in raised.value.message
+
+
+def test_serve_refuses_to_start_with_a_malformed_key(tmp_path):
+    environment = {**os.environ, "CDP_API_KEY_ID": "key-1", "CDP_API_KEY_SECRET": "5ec2e7"}
+    ended = run(write_config(tmp_path, payment=GOOD), "serve", "--port", free_port(), env=environment)
+    assert (ended.returncode, "Traceback" in ended.stderr) == (2, False)
+    assert "CDP_API_KEY_SECRET" in ended.stderr
