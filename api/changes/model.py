@@ -55,6 +55,7 @@ class FactImpact(BaseModel):
     made: list[str] = []
     broke: list[str] = []
     conflicted: list[str] = []
+    pending: bool = False  # the fact index has not read this version yet; the next crawl will
 
 
 class QuotingBrief(BaseModel):

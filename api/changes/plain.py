@@ -31,6 +31,8 @@ def impact_rows(change: Detail) -> Iterator[Row]:
     briefs = [f"{b.id} ({'paid' if b.charged else 'free'}, {b.created_at}): {b.quote}" for b in change.briefs]
     if len(briefs) > _BRIEFS_SHOWN:
         briefs[_BRIEFS_SHOWN:] = [f"and {len(briefs) - _BRIEFS_SHOWN} more, which --json lists"]
+    if change.facts.pending:
+        yield from ([], [("context", "Its effect on the facts will be known after the next crawl.")])
     for title, entries in (
         ("Confirmed facts that it broke", change.facts.broke),
         ("Facts that it put in conflict", change.facts.conflicted),

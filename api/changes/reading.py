@@ -4,7 +4,7 @@ from api.changes import model
 from crawler.text.diff import Diff, diff
 from crawler.text.extract import Unreadable, extract
 from crawler.text.model import Text
-from store import briefs, changes, reviews, snapshots
+from store import briefs, changes, facts, reviews, snapshots
 from store.clock import iso
 from store.database import Store
 from store.errors import NotFound
@@ -97,7 +97,11 @@ def _facts(
     before, after = (version.body_sha256 if version else None for version in (old, new))
     if before == after:
         return model.FactImpact()
-    return model.FactImpact.model_validate(impact(store, change.url, before, after))
+    latest = snapshots.snapshot(store, change.url)
+    indexed = facts.page(store, change.url)
+    is_latest = latest is not None and latest.body_sha256 == after
+    pending = is_latest and (indexed is None or indexed.body_sha256 != after)
+    return model.FactImpact(**impact(store, change.url, before, after), pending=pending)
 
 
 def _quoting(
