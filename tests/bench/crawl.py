@@ -5,6 +5,7 @@ in each paragraph. Each page has a navigation of one link a document, a footer a
 A revision changes one number on every page. CPU is user plus system time, start-up and children included.
 """
 
+import asyncio
 import os
 import sqlite3
 import statistics
@@ -15,7 +16,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from crawler.pages.crawl import crawl_pages
+from crawler.pages.settings import CrawlSettings, Source
 from crawler.text.markdown import to_html
+from store.database import Store
 from tests.bench.rows import Row
 from tests.rig.places import shared
 from tests.rig.processes import COMMAND, write_config
@@ -39,11 +43,18 @@ def publish(publisher, pages=PAGES, revision=1):
     nav = "".join(f'<li><a href="/page/{n}">{file.stem}</a></li>' for n, file in enumerate(files))
     for n in range(pages):
         main = documents[n % len(documents)].replace("<p>", f"<p>Page {n}: ")
-        publisher.put(
-            f"/page/{n}",
+        page = (
             f"<!doctype html><html><head><title>Docs</title></head><body><nav><ul>{nav}</ul></nav>"
-            f"<main>{main}<p>The limit is {revision}.</p></main><footer>Samples</footer></body></html>".encode(),
+            f"<main>{main}<p>The limit is {revision}.</p></main><footer>Samples</footer></body></html>"
         )
+        publisher.put(f"/page/{n}", page.encode())
+
+
+def crawl_without_index(path, publisher):
+    """Enough for the revisions that are not timed."""
+    with Store(path) as store:
+        sources = [Source(**publisher.source())]
+        asyncio.run(crawl_pages(store, CrawlSettings(delay=0), sources, lambda progress: None))
 
 
 def cost(*command):
@@ -97,10 +108,11 @@ def measure():
         publish(publisher)
         first = [afresh() for _ in range(ROUNDS)]
         unchanged = [(ours(), floor()) for _ in range(ROUNDS)]
-        edited = []
-        for revision in range(2, REVISIONS + 1):
+        for revision in range(2, REVISIONS):
             publish(publisher, revision=revision)
-            edited.append(ours())
+            crawl_without_index(store, publisher)
+        publish(publisher, revision=REVISIONS)
+        edited = ours()
         floor()  # to learn the last revision's ETags
         later = [(ours(), floor()) for _ in range(ROUNDS)]
         with closing(sqlite3.connect(store)) as db:
@@ -111,7 +123,7 @@ def measure():
         cpu_row("First crawl of 1,000 pages with the fact index, CPU", first, 3),
         cpu_row("Unchanged crawl, CPU", unchanged, 1.3),
         cpu_row("Unchanged crawl after ten revisions, CPU", later, 1.3),
-        Row("Every page edited, CPU", f"{statistics.median(one.cpu for one in edited):.1f} s", "", "", None),
+        Row("Every page edited, CPU", f"{edited.cpu:.1f} s", "", "", None),
         Row("Text history, 1,000 pages × 10 revisions", f"{text:.1f} MB", "", "35 MB or less", text <= 35),
         Row("Raw bytes of that history", f"{raw:.1f} MB", "", "", None),
         Row("The whole store, with the fact index", f"{whole / 1e6:.1f} MB", "", "", None),
