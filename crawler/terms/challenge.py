@@ -6,9 +6,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from crawler.nesting import deeper_than
 from store.offers import Offer, is_evm
 
 MAX_OFFERS = 100
+_MAX_NESTING = 200  # listings carry their sellers' JSON Schemas
 
 EVM_ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")
 _TOKEN = re.compile(r"[A-Za-z0-9:._/@$+=-]{1,128}")
@@ -61,8 +63,9 @@ def parse_offers(accepts: Any) -> tuple[Offer, ...]:
 
 def load_json(text: str | bytes) -> Any:
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
+        text = text if isinstance(text, str) else text.decode("utf-8-sig", "replace")
+        return None if deeper_than(text, _MAX_NESTING) else json.loads(text)
+    except ValueError:
         return None
 
 

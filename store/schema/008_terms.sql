@@ -7,8 +7,7 @@ CREATE TABLE observations (
     observed_at REAL NOT NULL,  -- 0 for an undated listing, so that it never outranks a dated one
     retrieved_at REAL NOT NULL,
     status TEXT,                -- NULL for a listing, which says nothing about how the resource answers
-    offers TEXT,                -- JSON; NULL when no terms could be read
-    name TEXT
+    offers TEXT                 -- JSON; NULL when no terms could be read
 );
 CREATE INDEX observations_in_order ON observations (resource, observed_at);
 CREATE INDEX observations_with_terms ON observations (resource, observed_at) WHERE offers IS NOT NULL;

@@ -1,0 +1,18 @@
+import pytest
+
+from crawler.nesting import deeper_than
+
+
+@pytest.mark.parametrize(
+    ("text", "depth"),
+    [
+        ('[{"a": [1]}, [], []]', 3),
+        ('["[[[[", {"{{": "\\"[["}]', 2),
+        ('["]]]", "\\\\", [[]]]', 3),
+        ('[["never closed [[[[', 2),
+        ("[" * 1000, 1000),
+    ],
+    ids=range(5),
+)
+def test_only_brackets_outside_strings_count(text, depth):
+    assert (deeper_than(text, depth - 1), deeper_than(text, depth)) == (True, False)
