@@ -33,6 +33,33 @@ def check(
     _report(findings, as_json)
 
 
+@commands.command()
+def verify(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="BRIEF.json", help="A brief, or - for stdin.")],
+    seller: Annotated[
+        str | None, typer.Option(metavar="URL", help="Ask this service for the bodies of changed pages.")
+    ] = None,
+    bodies: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A folder of cited bodies, each named by its SHA-256.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Audit a brief against your own configured publishers and nodes."""
+    import asyncio
+    import time
+
+    from api.files import read_json
+    from api.verify.audit import audit_brief
+    from api.verify.reading import read_brief
+    from api.verify.witnesses import gather
+
+    settings = settings_of(context)
+    brief = read_brief(read_json(file), str(file))
+    seen = asyncio.run(gather(brief, settings, seller, bodies))
+    _report(audit_brief(brief, seen, settings.sources, time.time()), as_json)
+
+
 def _report(findings: "Findings", as_json: bool) -> None:
     if as_json:
         print_json(findings.model_dump())

@@ -85,17 +85,17 @@ _SCALE = _any_of(_SCALES)
 AMOUNT = re.compile(
     rf"(?P<minus>(?<![\w%)])[-−])?(?P<sign>{_SIGN})?"
     r"(?P<digits>(?:[0-9]{1,3}(?:,[0-9]{3}){1,12}(?![0-9])|[0-9]{1,40}+)(?:\.[0-9]{1,40}+)?+(?![.:/][0-9])"
-    rf"|(?i:(?:{_any_of(_TENS.split())})-(?:{_any_of(_SMALL.split()[1:10])})|{_any_of(_NUMBERS)})\b)"
-    rf"(?: (?P<scale>(?i:{_SCALE}))\b|(?(sign) ?(?P<short>(?i:{_any_of(_SHORT_SCALES)}))\b|(?!)))?"
+    rf"|(?ai:(?:{_any_of(_TENS.split())})-(?:{_any_of(_SMALL.split()[1:10])})|{_any_of(_NUMBERS)})\b)"
+    rf"(?: (?P<scale>(?ai:{_SCALE}))\b|(?(sign) ?(?P<short>(?ai:{_any_of(_SHORT_SCALES)}))\b|(?!)))?"
     rf"(?:[ -]?(?P<unit>{_UNIT}))?(?P<rates>(?:(?:/| per | an? | each ){_UNIT}){{0,2}})(?!\w)"
 )
 _RATE = re.compile(rf"(?:/| per | an? | each )({_UNIT})")
 _NOTE = re.compile(
-    rf"(?:,? ?\(|, |\b)(?:(?P<before>{_SIGN}|dollars) ?)?(?i:in) (?:"
-    rf"(?P<sign>{_SIGN})? ?(?P<scale>(?i:{_SCALE}))s\b"
+    rf"(?:,? ?\(|, |\b)(?:(?P<before>{_SIGN}|dollars) ?)?(?ai:in) (?:"
+    rf"(?P<sign>{_SIGN})? ?(?P<scale>(?ai:{_SCALE}))s\b"
     rf"(?: of (?:(?P<of>{_UNIT})|(?P<noun>[A-Za-z]+(?: [a-z]+s)?)))?"
     rf"|(?P<unit>{_UNIT}))\)?"
-    rf"|\((?:in )?(?:(?P<bare>{_UNIT})|(?P<money>{_SIGN}) ?(?P<short>(?i:{_SCALE}|m|bn|k)|'?000)s?"
+    rf"|\((?:in )?(?:(?P<bare>{_UNIT})|(?P<money>{_SIGN}) ?(?P<short>(?ai:{_SCALE}|m|bn|k)|'?000)s?"
     rf"|(?P<alone>{_SCALE})s)\)"
 )
 

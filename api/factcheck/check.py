@@ -111,6 +111,9 @@ def _flagged_with(index: int, outcomes: list[Outcome]) -> list[Match]:
 def _reconcile(outcome: Outcome, flagged: list[Match], library: Library) -> None:
     if outcome.issues:
         return
+    flagged = list(dict.fromkeys(flagged))
+    length = sum(len(side.reading) for side in flagged)
+    library.spend(length * len(flagged))
     if outcome.flag and not any(
         disagree(one.reading, other.reading, same_source=False)
         and topic(read(outcome.flag.subject)) <= one.line.topic
@@ -118,8 +121,9 @@ def _reconcile(outcome: Outcome, flagged: list[Match], library: Library) -> None
         for other in flagged
     ):
         outcome.fail("UNSUPPORTED", "conflict_not_shown", "Two cited statements that disagree.")
-    for match in outcome.matches:
+    for match in dict.fromkeys(outcome.matches):
         for line, reading in library.rivals(match):
+            library.spend(2 * length)
             if not any(
                 disagree(match.reading, side.reading, same_source=False)
                 and not disagree(reading, side.reading, same_source=False)

@@ -1,6 +1,7 @@
 """When two statements disagree, and how a text says so."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from api.factcheck import vocabulary as words
@@ -42,8 +43,10 @@ _REPORTING = re.compile(
     re.IGNORECASE,
 )
 _BETWEEN_SIDES = frozenset(["or", "but", "while", "whereas", "versus", "vs", "and", "against", ",", ";", "."])
-_SYNONYMOUS_TIES = frozenset(
-    ["carr", "bear", "set", "now", "report", "current", "actual", "reach", "revis", "amend"]
+# Stems that tie a subject to its value, or to its new value, and say nothing else.
+_SYNONYMOUS_TIES = words.listed(
+    "carr bear set now report current actual reach revis amend later chang correct updat increas rais reduc "
+    "lower cut"
 )
 
 
@@ -109,6 +112,8 @@ def disagree(ours: Terms, theirs: Terms, *, same_source: bool) -> bool:
         return not same_source
     if not _one_subject(ours, theirs, same_source) or (of_kind(added, "label") and of_kind(lost, "label")):
         return False
+    if _is_change(ours) != _is_change(theirs):
+        return False
     amounts = any(
         one.amount.dimension == other.amount.dimension or not (one.amount.unit and other.amount.unit)
         for one in added
@@ -123,6 +128,11 @@ def disagree(ours: Terms, theirs: Terms, *, same_source: bool) -> bool:
         return False
     modals = [words.MODALS.keys() & keys(terms) for terms in (added, lost)]
     return amounts or (all(modals) and not topic(added + lost) and not of_kind(added + lost, "amount"))
+
+
+def _is_change(terms: Terms) -> bool:
+    """ "Rose by 5" is not a level, as "rose to 5" is."""
+    return any(link.key == "by" and value.amount for link, value in pairwise(terms))
 
 
 def _equal(one: Term, other: Term) -> bool:

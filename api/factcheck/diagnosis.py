@@ -4,6 +4,7 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from api.factcheck import vocabulary as words
@@ -85,8 +86,9 @@ def _amounts(claim: Terms, source: Terms, added: Terms, lost: Terms) -> Iterator
             yield Difference("UNIT_MISMATCH", "unit_or_scale_changed", term.text)
     # A unit that the tables do not know is still the word after the number.
     counted = {a.key: b for a, b in itertools.pairwise(source) if a.amount and not a.amount.unit}
-    for number, noun in itertools.pairwise(claim):
-        if noun in added and counted.get(number.key) in lost and (noun.kind == "name" or noun.key[-1] == "s"):
+    for index, (number, noun) in enumerate(pairwise(claim)):
+        describes = any(term.key.endswith("s") for term in of_kind(claim[index + 2 : index + 3], "word"))
+        if noun in of_kind(added, "word", "name") and counted.get(number.key) in lost and not describes:
             yield Difference("UNIT_MISMATCH", "unit_or_scale_changed", shown((number, noun)))
     if of_kind(added, "label") and of_kind(lost, "label"):
         yield Difference("ERROR", "value_differs", shown(of_kind(added, "label")))

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from api.factcheck import vocabulary as words
@@ -16,6 +17,7 @@ from crawler.text.passages import passages
 
 MAX_SENTENCE_CHARS = 1_000
 MAX_COLUMNS = 12
+MAX_ALIASES = 200
 
 _ABBREVIATED = re.compile(
     r"\b(?:[A-Z]|Inc|Ltd|Co|Corp|Bros|Jr|Sr|Prof|Gov|Sen|Gen|Mt|Art|Mar|Apr|Ju[nl]|[ap]\.m)\.$"
@@ -32,6 +34,12 @@ _DOUBTING = re.compile(
     re.IGNORECASE,
 )
 _REFERS_BACK = re.compile(r"(?:However|But|Except|Unless|Only|(?:This|That|These|Those)\b(?! [A-Z0-9]))")
+_NARROWING = re.compile(
+    r"^(?:However|But)\b.*\b(?:not|no|never|if)\b"
+    r"|\b(?:only|unless|except|excludes?|subject to|depends?|no longer"
+    r"|(?:not|never|n't) (?:apply|applicable|hold|happen|true|so|the case|confirmed|verified))\b",
+    re.IGNORECASE,
+)
 _ALIAS = re.compile(
     r"(?<![\w.&-])((?:[A-Z][\w&.-]{0,30} (?:(?:of|and|for) )?){1,6})"
     r"\((?:the )?([\"“])?([A-Z]\w{1,30})[\"”]?\)"
@@ -87,7 +95,9 @@ def general_note(sentence: str) -> Note | None:
     if note is None or len(rest) > 200:
         return None
     terms = without(read(rest, ()), "citation", "mark")
-    generic = all(term.text.lower() in _NOTE_WORDS for term in terms)
+    # One word of its own is allowed, as in "Distances are in miles".
+    own = [term for term in terms if term.text.lower() not in _NOTE_WORDS]
+    generic = not own or (len(own) == 1 and own[0].kind == "word" and "are" in keys(terms))
     # To overlook a scale would let a bare number pass, so any sentence without numbers may declare one.
     return note if generic or (note.scale and not of_kind(terms, "amount")) else None
 
@@ -107,7 +117,7 @@ def with_units(sentence: str, note: Note | None, ids: frozenset[str] | None = No
 def aliases(document: Document) -> dict[str, Terms]:
     """The short names that a source defines: in quotation marks, or as the initials of the long one."""
     found = {}
-    for match in _ALIAS.finditer(document.text.body):
+    for match in islice(_ALIAS.finditer(document.text.body), MAX_ALIASES):
         name = re.split(r"\bThe |\. (?=[A-Z])", match[1].strip())[-1]
         if match[2] or "".join(re.findall(r"\b[A-Z]", name)) == match[3]:
             found[match[3]] = read(f"the {name} ()")[1:-2]
@@ -147,36 +157,57 @@ def lines(document: Document, found: list[Passage]) -> Iterator[Line]:
     notes = [general_note(passage.text) for passage in found]
     # A note covers what follows it. The first also covers what precedes it, as a footnote does.
     note = next(filter(None, notes), None)
+    rival = ""  # the note before `note`, if the two stand together and nothing says which covers what
     for position, passage in enumerate(found):
-        note = notes[position] or note
+        if notes[position]:
+            note = notes[position]
+            rival = found[position - 1].text if position and notes[position - 1] else ""
         if len(passage.text) > MAX_SENTENCE_CHARS or passage.text.endswith("?"):
             continue
         above = [text[:MAX_SENTENCE_CHARS] for text in (*passage.headings, passage.intro, passage.lead)]
         local = _nearest_note(above[:-1] if passage.kind == "row" else above) or note
         caveat = _caveat(passage, above, found[position + 1].text if position + 1 < len(found) else "")
         terms = expanded(with_units(passage.text, local), names)
+        if rival and local is note and terms != expanded(with_units(passage.text, None), names):
+            caveat = rival
         yield Line(document.origin, passage, terms, position, caveat)
         for cell, optional in _cells(passage, local):
             yield Line(document.origin, passage, cell, position, caveat, True, optional)
-        if passage.kind == "item" and passage.lead.endswith(":") and not passage.intro:
+        if (
+            passage.kind == "item"
+            and passage.lead.endswith(":")
+            and len(passage.lead) < 100
+            and not passage.intro
+        ):
             joined = with_units(f"{above[-1][:-1]} {passage.text[:1].lower()}{passage.text[1:]}", local)
             yield Line(document.origin, passage, joined, position, _caveat(passage, above[:-1], ""))
 
 
+class _Context(NamedTuple):
+    note: Note | None
+    doubts: bool
+    limits: bool
+
+
+# Every item of a list asks about the same heading and opening line.
+@lru_cache(maxsize=64)
+def _context(text: str) -> _Context:
+    terms = read(text)
+    limits = limited(terms) or not words.MODALS.keys().isdisjoint(keys(terms))
+    return _Context(take_note(text)[0], bool(_DOUBTING.search(text)), limits)
+
+
 def _nearest_note(above: list[str]) -> Note | None:
-    return next((note for text in reversed(above) if (note := take_note(text)[0])), None)
+    return next(filter(None, (_context(text).note for text in reversed(above))), None)
 
 
 def _caveat(passage: Passage, above: list[str], following: str) -> str:
+    leads = above[len(passage.headings) :][: 1 if passage.kind == "row" else 2]
     for text in above:
-        if _DOUBTING.search(text):
-            return text
-    for text in above[len(passage.headings) :][: 1 if passage.kind == "row" else 2]:
-        terms = read(text)
-        if limited(terms) or words.MODALS.keys() & keys(terms):
+        if _context(text).doubts or (text in leads and _context(text).limits):
             return text
     following = following[:MAX_SENTENCE_CHARS]
-    if _REFERS_BACK.match(following) and (_DOUBTING.search(following) or limited(read(following))):
+    if _REFERS_BACK.match(following) and (_DOUBTING.search(following) or _NARROWING.search(following)):
         return following
     return ""
 

@@ -8,7 +8,7 @@ from typing import Any
 from api.factcheck.check import check
 from api.factcheck.documents import Document
 from api.factcheck.findings import Citation, Findings
-from api.factcheck.request import MAX_SOURCE_CHARS, GivenSource, LocalSource, parse, too_large
+from api.factcheck.request import MAX_MARKUP, MAX_SOURCE_CHARS, GivenSource, LocalSource, parse, too_large
 from api.files import read_text
 from crawler.text.extract import Unreadable, extract
 from crawler.text.model import Text
@@ -17,7 +17,7 @@ from store.clock import iso
 from store.database import Store
 from store.errors import SecondsourceError
 
-MAX_MARKUP_CHARS = 2_000_000  # of one local HTML file, most of which is not text
+MAX_HTML_CHARS = 2_000_000  # of one local HTML file, most of which is not text
 
 # Markdown would run "Key: value" lines together into one sentence.
 _FIELD_LINE = re.compile(r"(?<=[\w%)])\n(?=[A-Z][^\n:.|]{0,60}: )")
@@ -26,7 +26,12 @@ _FIELD_LINE = re.compile(r"(?<=[\w%)])\n(?=[A-Z][^\n:.|]{0,60}: )")
 def check_input(value: Any, open_store: Callable[[], Store], folder: Path | None = None) -> Findings:
     """Blocks for up to a few seconds. Sources may be files only if `folder` says where paths start."""
     request = parse(value, files=folder is not None)
-    _within_limit(sum(len(source.text or "") for source in request.sources))
+    given = "".join(source.text or "" for source in request.sources)
+    _within_limit(len(given))
+    if (markup := sum(map(given.count, "\n[<*_`~"))) > MAX_MARKUP:
+        raise too_large(
+            f"The sources hold {markup:,} line breaks and markup signs; the limit is {MAX_MARKUP:,}."
+        )
     documents: list[Document] = []
     for source in request.sources:
         documents.append(_document(source, open_store, folder))
@@ -52,8 +57,8 @@ def _document(source: GivenSource, open_store: Callable[[], Store], folder: Path
         text = read_text((folder / source.path).absolute())
         if not source.path.lower().endswith((".html", ".htm")):
             _within_limit(len(text))
-        elif len(text) > MAX_MARKUP_CHARS:
-            raise too_large(f"{source.path} has {len(text):,} characters; the limit is {MAX_MARKUP_CHARS:,}.")
+        elif len(text) > MAX_HTML_CHARS:
+            raise too_large(f"{source.path} has {len(text):,} characters; the limit is {MAX_HTML_CHARS:,}.")
         return inline(source.id, text, source.path)
     return inline(source.id, source.text or "")
 

@@ -12,12 +12,14 @@ from api.factcheck.diagnosis import differences, surplus
 from api.factcheck.documents import Document, Line, aliases, expanded, lines, whole_passages
 from api.factcheck.findings import Citation, Gap, Issue, IssueType, clip
 from api.factcheck.readings import clauses, verbs
-from api.factcheck.request import MAX_PASSAGES, too_large
+from api.factcheck.request import MAX_PASSAGES, MAX_STEPS, too_large
 from api.factcheck.support import stated
 from api.factcheck.terms import CONTENT, Terms, keys, of_kind, shown, stem, topic, without
 
 _CANDIDATES = 6  # lines tried in each cited source
 _MAX_CLAUSES = 8
+_SCANNED_PER_STEP = 10
+_STEPS_PER_PAIR = 20
 
 
 class Match(NamedTuple):
@@ -72,8 +74,17 @@ class Library:
             doc.origin.source: list(lines(doc, found)) for doc, found in zip(documents, cut, strict=True)
         }
         self._aliases = {document.origin.source: aliases(document) for document in documents}
+        self._steps = 0
         self.ids = frozenset(self._sources)
         self.lines = [line for found in self._sources.values() for line in found]
+
+    def spend(self, steps: int) -> None:
+        """Counted, not timed, so that one input always has one result."""
+        self._steps += steps
+        if self._steps > MAX_STEPS:
+            raise too_large(
+                f"The check needs over {MAX_STEPS:,} word comparisons; send fewer sentences at once."
+            )
 
     def match_sentence(self, terms: Terms, previous: list[Match]) -> list[Match]:
         """The lines that state a whole sentence, if every source that it cites has one."""
@@ -112,20 +123,23 @@ class Library:
 
     def rivals(self, match: Match) -> Iterator[Match]:
         """The statements, in any source, that disagree with a matched one."""
-        for name, candidates in self._sources.items():
-            own = name == match.line.origin.source
-            for line in self._nearest(of_kind(match.reading, "word", "name", "date"), candidates):
-                if line.passage is match.line.passage or line.caveat:
-                    continue
-                # Two sentences that begin "It" may speak of two things.
-                if own and keys(line.terms[:1]) in (["it"], ["they"], ["he"], ["she"]):
-                    continue
-                # A clause can disagree, but a statement cut short of its date or place is another one.
-                for reading in (line.terms, *clauses(line.terms)):
-                    ours = _with_context(match)
-                    if any(disagree(terms, reading, same_source=own) for terms in ours):
-                        yield Match(line, reading)
-                        break
+        ours = _with_context(match)
+        about = topic(ours)
+        self.spend(len(self.lines) // _SCANNED_PER_STEP)
+        for line in self.lines:
+            if 2 * len(about & line.topic) < max(min(len(about), len(line.topic)), 1):
+                continue
+            own = line.origin is match.line.origin
+            # Two sentences that begin "It" may speak of two things.
+            unnamed = own and keys(line.terms[:1]) in (["it"], ["they"], ["he"], ["she"])
+            if unnamed or line.caveat or line.passage is match.line.passage:
+                continue
+            self.spend(len(ours) + len(line.terms) + _STEPS_PER_PAIR)
+            # A clause can disagree, but a statement cut short of its date or place is another one.
+            for reading in (line.terms, *clauses(line.terms)):
+                if disagree(ours, reading, same_source=own):
+                    yield Match(line, reading)
+                    break
 
     def _explain(self, claim: Clause, outcome: Outcome) -> None:
         cited = [line for name in claim.cited for line in self._sources[name]]
@@ -171,15 +185,17 @@ class Library:
             for index, line in enumerate(candidates)
             if (shared := len(wanted & line.content))
         ]
-        return [candidates[index] for _, _, index in heapq.nsmallest(_CANDIDATES, scored)]
+        nearest = [candidates[index] for _, _, index in heapq.nsmallest(_CANDIDATES, scored)]
+        compared = sum(len(terms) + len(reading) for line in nearest for reading in line.readings)
+        self.spend(compared + len(candidates) // _SCANNED_PER_STEP)
+        return nearest
 
 
-def _with_context(match: Match) -> list[Terms]:
+def _with_context(match: Match) -> Terms:
     """The reading with the date that a claim may have left out, which tells one event from another."""
-    dated = of_kind(match.line.terms, "date") != of_kind(match.reading, "date") and not clauses(
-        match.line.terms
-    )
-    return [match.line.terms if dated else match.reading]
+    whole = match.line.terms
+    undated = of_kind(whole, "date") != of_kind(match.reading, "date")
+    return whole if undated and not clauses(whole) else match.reading
 
 
 def _cited_halves(terms: Terms) -> list[Terms]:

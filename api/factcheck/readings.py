@@ -1,12 +1,14 @@
 """What else a sentence says outright: its clauses, and itself without a detail that limits nothing."""
 
 import itertools
+import re
 from collections.abc import Iterator
 
 from api.factcheck import vocabulary as words
 from api.factcheck.terms import Term, Terms, keys, of_kind, without
 
-MAX_READINGS = 24
+MAX_READINGS = 16
+MAX_TERMS = 60  # a longer sentence can only be quoted whole
 _SUBORDINATE = frozenset(["that", "which", "who", "whose", "whom", "because", "so", "than"])
 _NEW_CLAUSE = _SUBORDINATE | words.OPENERS | {"and", "but", "whereas", ",", ";", ":"}
 _SETTINGS = frozenset(["in", "on", "at", "for", "during", "among", "across", "with", "from", "by", "per"])
@@ -72,7 +74,10 @@ def upright(terms: Terms) -> Terms:
 
 
 def _has_infinitive(terms: Terms) -> bool:
-    return any(a.key == "to" and b.kind in ("word", "auxiliary") for a, b in itertools.pairwise(terms))
+    return any(
+        a.key == "to" and b.kind in ("word", "auxiliary") and not re.search("[^su]s$", b.key)
+        for a, b in itertools.pairwise(terms)
+    )
 
 
 def clauses(terms: Terms) -> list[Terms]:
@@ -114,7 +119,7 @@ def _trimmed(terms: Terms) -> Terms:
 def readings(terms: Terms) -> list[Terms]:
     """The sentence itself first."""
     found = [terms]
-    for reading in found:
+    for reading in found if len(terms) <= MAX_TERMS else ():
         for shorter in (
             upright(reading),
             *clauses(reading),
@@ -169,7 +174,9 @@ def _without_detail(terms: Terms) -> Iterator[Terms]:
 
 
 def _is_detail(main: Terms, link: Term, phrase: Terms) -> bool:
-    if not phrase or phrase[0].kind not in ("name", "amount"):
+    # A bare noun may be an idiom that takes the event back: "on paper", "in error".
+    placed = link.key in ("at", "near", "from") and bool(of_kind(phrase, "name"))
+    if not (placed or of_kind(phrase[:1], "name", "amount")) or words.RULING.intersection(keys(main)):
         return False
     # A share is of some group, a count is for some place, and "from 5 to 9" is one range.
     share = any(term.amount and term.amount.dimension == "ratio" for term in (*main, *phrase))

@@ -9,10 +9,12 @@ from store.errors import SecondsourceError
 
 MAX_TEXT_CHARS = 20_000
 MAX_SOURCES = 20
-MAX_SOURCE_CHARS = 300_000  # all sources together
+MAX_SOURCE_CHARS = 200_000  # all sources together
 MAX_REQUIRED = 50
 MAX_CLAIMS = 200
 MAX_PASSAGES = 5_000
+MAX_MARKUP = 10_000  # line breaks and markup characters in inline sources, which is what parsing costs
+MAX_STEPS = 600_000  # about one for each word that is compared
 
 
 def _numbered(value: Any) -> Any:

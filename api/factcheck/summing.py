@@ -24,6 +24,7 @@ def check_sum(total: Sum, library: Library, outcome: Outcome) -> None:
     if outcome.issues:
         return
     for one, other in combinations(matches, 2):
+        library.spend(len(one.reading) + len(other.reading) + len(library.lines) // 10)
         if evidence := _overlap(one, other, library):
             found = f"{shown(one.reading)}; {shown(other.reading)}"
             outcome.fail("DOUBLE_COUNT", "counted_twice", evidence[-1].quote, found, evidence)

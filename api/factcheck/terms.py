@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -35,7 +36,7 @@ _DATE = re.compile(
 _PHRASES = sorted((phrase for phrase in words.QUALIFIERS if not phrase.isalpha()), key=len, reverse=True)
 _PHRASE = "|".join(re.escape(phrase) + r"(?!\w)" * phrase[-1].isalpha() for phrase in _PHRASES)
 _TOKEN = re.compile(
-    rf"(?i:{_PHRASE})"
+    rf"(?ai:{_PHRASE})"
     r"|\w+(?:[-.:/'&]\w+)*|\S"
 )
 CITATION = re.compile(r"\[\^?([^\[\]\n]{1,200})\]")
@@ -189,7 +190,12 @@ def stem(term: Term) -> str:
     """Rough, and used only to find passages and to refuse: never to verify."""
     if term.kind not in ("word", "name"):
         return term.key
-    return re.sub(r"(?<=\w{3})(?:'s|ies|ied|ing|ed|es|(?<!s)s|e|y)$", "", term.key.lower())
+    return _stem(term.key)
+
+
+@lru_cache(maxsize=4096)
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=\w{3})(?:'s|ies|ied|ing|ed|es|(?<!s)s|e|y)$", "", word.lower())
 
 
 def topic(terms: Iterable[Term]) -> frozenset[str]:

@@ -51,7 +51,7 @@ LABELS = listed(
 IRREGULAR_PAST = listed(
     "became began bought broke brought built chose cut drew drove fell flew found gave grew held kept laid "
     "led left lent lost made met paid ran rose sank sent shut sold spent stood struck took went withdrew won "
-    "wrote"
+    "wrote put got dug taught undertook underwent oversaw upheld rebuilt repaid"
 )
 # Verbs that only tie a subject to its value.
 LIGHT_VERBS = listed(
@@ -59,9 +59,14 @@ LIGHT_VERBS = listed(
 )
 # What these report is true of a period or a group, which therefore cannot be left out.
 MEASURING = listed(
-    "rose fell grew increased decreased declined dropped reduced cut raised lowered improved doubled halved "
+    "rose fell grew increased decreased declined dropped reduced cut lowered improved doubled halved "
     "tripled gained lost earned reached averaged totalled totaled stood ranked led remained exceeded cost "
     "first last best worst largest smallest highest lowest biggest top record more less fewer"
+)
+# What these set up holds only where, and for whom, the sentence says.
+RULING = listed(
+    "banned waived approved allowed permitted prohibited exempted suspended restricted closed authorised "
+    "authorized licensed recommended raised capped limited cleared certified"
 )
 CAUSAL = listed("because caused causes causing due owing thanks therefore so led resulted driven reflecting")
 VAGUE_TIMES = listed(

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from api.factcheck import vocabulary as words
+from api.factcheck.readings import MAX_TERMS
 from api.factcheck.terms import Terms, keys
 
+_CHANGED_WORDS = 6  # such as "have been paid by" for "has paid"
 _FORMS = (
     "pay paid paid, hold held held, sell sold sold, buy bought bought, build built built, send sent sent,"
     "keep kept kept, make made made, set set set, read read read, lead led led, win won won, meet met met,"
@@ -32,6 +34,8 @@ def regular(word: str) -> str:
 def says_actively(passive: Terms, active: Terms) -> bool:
     """Both come without articles or commas."""
     wanted = keys(active)
+    if len(passive) > MAX_TERMS or len(set(wanted).symmetric_difference(keys(passive))) > _CHANGED_WORDS:
+        return False
     return any(
         wanted == [*before, form, *after]
         for before, forms, after in _active_forms(keys(passive), passive)
@@ -55,7 +59,9 @@ def _active_forms(line: list[str], terms: Terms) -> Iterator[tuple[list[str], se
         return
     for helpers, forms in _conjugations(line[be], line[verb], line[start:be] + line[be + 1 : verb]):
         for by in range(verb + 1, len(line) - 1):
-            if line[by] != "by" and not (line[by] == "in" and by == verb + 1 and line[verb] in _CONTAINING):
+            if line[by] != "by" and not (
+                line[by] in ("in", "on") and by == verb + 1 and line[verb] in _CONTAINING
+            ):
                 continue
             for end in range(by + 2, len(line) + 1):
                 if end == len(line) or (
