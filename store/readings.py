@@ -138,7 +138,7 @@ def prune(store: Store, before: float) -> int:
         # An hour to a transaction, so that the poller never waits long for the lock.
         while (count := _summarise_next_hour(store, chain, cutoff)) is not None:
             removed += count
-        floor = blocks.number_at(store, chain, cutoff)
+        floor = _first_since(store, chain, 0)
         with store.write() as db:
             # Backfill may have added rows to an hour that was already summarised.
             removed += _delete_unkept(store, "readings", chain, 0, floor - 1)
@@ -202,7 +202,8 @@ def _summarise_next_hour(store: Store, chain: str, cutoff: int) -> int | None:
     """None when no hour before `cutoff` is left."""
     with store.write() as db:
         oldest = blocks.between(store, chain, _first_since(store, chain, 0), limit=1)
-        if not oldest or oldest[0].timestamp >= cutoff:
+        # An old block that was only just read, as from a development chain, gets its full term too.
+        if not oldest or max(oldest[0].timestamp, oldest[0].replies[0].header_at) >= cutoff:
             return None
         hour, first = oldest[0].timestamp // 3600 * 3600, oldest[0].number
         last = max(first, blocks.number_at(store, chain, hour + 3600) - 1)

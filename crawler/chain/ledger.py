@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from crawler.chain.backlog import FIRST_BACKFILL
 from crawler.chain.links import Revision
 from crawler.chain.visit import Visit
 from store import blocks, following
@@ -60,18 +61,20 @@ def _record_node(store: Store, chain: str, visit: Visit, now: float) -> list[int
 def resume(
     store: Store, chain: str, operators: Collection[str], bound: int
 ) -> dict[str, tuple[int, list[int]]]:
-    """For each node that was followed before: the height that it had reached, and what it owes below."""
+    """For each node that was read before: the height that it had reached, and what it owes below."""
     following.forget_other_nodes(store, chain, operators)
     places = {}
     for node in following.nodes(store, chain):
-        if node.owed_from is None or node.head is None:
+        if node.head is None:
             continue
-        # Briefs read the head while no poller runs, so `head` can be far above `owed_from`.
-        first = max(node.owed_from, node.head - bound)
-        if node.owed_from < first:
-            gap = Gap(node.owed_from, first - 1, node.operator, "not_running")
-            following.open_gap(store, chain, gap, time.time())
-            following.add_rereads(store, chain, [(node.operator, node.owed_from - 1)])
+        # Briefs read the head while no poller runs, so `owed_from` can be missing, or far below `head`.
+        owed_from = node.owed_from or max(1, node.head - min(bound, FIRST_BACKFILL))
+        first = max(owed_from, node.head - bound)
+        if owed_from < first:
+            following.open_gap(
+                store, chain, Gap(owed_from, first - 1, node.operator, "not_running"), time.time()
+            )
+            following.add_rereads(store, chain, [(node.operator, owed_from - 1)])
         answered = {
             reading.number
             for reading in blocks.between(store, chain, first, node.head)
@@ -81,5 +84,5 @@ def resume(
             and reply.header_check != "failed"
         }
         owed = [height for height in range(first, node.head + 1) if height not in answered]
-        places[node.operator] = max(node.head, node.owed_from - 1), owed
+        places[node.operator] = max(node.head, owed_from - 1), owed
     return places

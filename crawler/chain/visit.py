@@ -66,6 +66,9 @@ async def _begin(node: Node) -> Visit:
     visit = Visit(node.operator)
     await node.begin()
     [head] = await node.headers(["latest"])
+    if isinstance(head, Reply) and head.header_check == "failed":
+        # Its number may be the field that is wrong, and a false height would open a vast gap.
+        [head] = await node.headers([head.number], tries=1)
     if isinstance(head, Fault):
         visit.problem = str(head)
     else:

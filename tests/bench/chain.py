@@ -101,13 +101,7 @@ async def against_anvil(folder):
                 ("Poller CPU a block, catching up", behind),
             )
         ),
-        Row(
-            f"Catch-up over {BACKLOG:,} blocks",
-            f"{pace:.0f} blocks/s, {pace / BASE_PACE:.0f}× Base's pace",
-            f"plain web3 loop: {plain_pace:.0f} blocks/s",
-            "40× or more",
-            pace >= 40 * BASE_PACE,
-        ),
+        catch_up("anvils", pace, f"plain web3 loop: {plain_pace:.0f} blocks/s"),
     ]
 
 
@@ -128,13 +122,17 @@ def long_run(folder):
         chain.mine(1, time.time())
         wait_for(lambda: is_confirmed(store, 1, 1), "the poller")
         empty = size(store)
+        waited = 0
         for last in range(1 + step, SIMULATED + 2, step):
             chain.mine(step, time.time())
+            started = time.perf_counter()
             wait_for(lambda last=last: is_confirmed(store, last - step + 1, last), "the poller")
+            waited += time.perf_counter() - started
             memory.append(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(process.pid)])) / 1024)
         each = (size(store) - empty) / SIMULATED
     early, late = memory[len(memory) // 10 - 1], memory[-1]
     return [
+        catch_up("simulated nodes", SIMULATED / waited, "none"),
         Row("Store for each confirmed block", f"{each:.0f} bytes", "none", "250 bytes or less", each <= 250),
         Row(
             f"Poller memory after {SIMULATED:,} blocks",
@@ -144,6 +142,11 @@ def long_run(folder):
             late <= early * 1.05,
         ),
     ]
+
+
+def catch_up(nodes, pace, baseline):
+    measured = f"{pace:.0f} blocks/s, {pace / BASE_PACE:.0f}× Base's pace"
+    return Row(f"Catch-up from two {nodes}", measured, baseline, "40× or more", pace >= 40 * BASE_PACE)
 
 
 def size(store):

@@ -102,3 +102,10 @@ def test_old_hours_become_summaries_and_cited_readings_stay(store):
     readings.release(store, HOUR + 1)
     readings.prune(store, HOUR + 2.4 * 3600)
     assert [reading.number for reading in blocks.between(store, "base", 0, 600)] == [7]
+
+
+def test_an_old_block_that_was_just_read_is_kept(store):
+    blocks.put(store, "base", [judge(1, [reply("a", 1, HOUR, header_at=HOUR + 10**6)])])
+    following.advance(store, "base", 0)
+    assert readings.prune(store, HOUR + 7200) == 0
+    assert readings.prune(store, HOUR + 10**6 + 7200) == 1

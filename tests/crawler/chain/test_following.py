@@ -61,6 +61,21 @@ def test_what_lies_beyond_the_bound_is_a_gap_with_its_cause(make_world, brief_me
     world.assert_complete(1, 20)
 
 
+def test_a_first_poll_continues_from_what_briefs_have_read(world):
+    world.ask()
+    world.wait(60)
+    world.follow(10)
+    world.assert_complete(last=world.head - 10)
+
+
+def test_a_head_with_a_corrupt_number_opens_no_gap(still):
+    still.nodes["a"].fault = faults.each_result(lambda b: {**b, "number": hex(10**9)}, "eth_getBlockByNumber")
+    still.follow(3)
+    still.nodes["a"].fault = truthful
+    still.follow(3)
+    assert (still.health()["coverage"], still.health()["gaps"]) == (1, [])
+
+
 def test_an_outage_longer_than_the_bound_is_a_gap_that_names_the_node(make_world):
     world = make_world(settings={"backfill": "10s"})
     world.follow(2)
