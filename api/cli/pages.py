@@ -93,7 +93,7 @@ def crawl_progress() -> Iterator[Callable[["Progress"], None]]:
 
     def log(progress: "Progress") -> None:
         nonlocal due
-        if time.monotonic() >= due:
+        if time.monotonic() >= due or progress.stage == "indexing":
             due = time.monotonic() + _LOG_EVERY
             print(progress, file=sys.stderr, flush=True)
 

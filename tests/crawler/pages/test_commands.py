@@ -22,17 +22,22 @@ from tests.rig.processes import COMMAND, free_port, run, wait_for, write_config
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
+def proc(path):
+    """Empty once the process or thread has gone."""
+    try:
+        return Path("/proc", path).read_text()
+    except OSError:
+        return ""
+
+
 def children(pid):
-    tasks = Path(f"/proc/{pid}/task").iterdir()
-    found = [int(child) for task in tasks for child in (task / "children").read_text().split()]
-    return [child for child in found if Path(f"/proc/{child}/cmdline").read_text().endswith("crawler\0")]
+    threads = os.listdir(f"/proc/{pid}/task")
+    found = [int(child) for thread in threads for child in proc(f"{pid}/task/{thread}/children").split()]
+    return [child for child in found if proc(f"{child}/cmdline").endswith("crawler\0")]
 
 
 def has_ended(pid):
-    try:
-        return "zombie" in Path(f"/proc/{pid}/status").read_text()
-    except OSError:
-        return True
+    return not (status := proc(f"{pid}/status")) or ("zombie" in status and "Threads:\t1\n" in status)
 
 
 @pytest.fixture

@@ -1,4 +1,6 @@
 import gzip
+import tomllib
+from importlib.resources import files
 
 import pytest
 from pydantic import ValidationError
@@ -168,3 +170,13 @@ def test_the_closest_source_owns_a_page():
 def test_a_source_that_cannot_work_is_refused(fields):
     with pytest.raises(ValidationError):
         Source(name="a", publisher="a", **fields)
+
+
+def test_the_built_in_copies_point_at_pages_that_official_sources_allow():
+    written = tomllib.loads((files("crawler.pages") / "defaults.toml").read_text("utf-8"))
+    sources = [Source(**source) for source in written["sources"]]
+    copies = [(source, copy) for source in sources for copy in source.copies]
+    assert (sum(source.official for source in sources), len(copies)) == (5, 4)
+    for source, copy in copies:
+        assert source.allows(f"{copy.prefix}specs/a.md")
+        assert source_of(f"{copy.of}specs/a.md", sources).official

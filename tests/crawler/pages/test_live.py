@@ -1,6 +1,8 @@
 import asyncio
+import gc
 import threading
 import time
+import weakref
 
 import pytest
 
@@ -180,3 +182,13 @@ async def test_one_slow_page_leaves_turns_for_the_rest_of_its_host(site, live):
     assert await roomy.fetch(f"{site.url}/small.md", arrived=time.monotonic(), deadline=deadline)
     await roomy.close()
     await asyncio.gather(*stuck, return_exceptions=True)
+
+
+async def test_memory_does_not_grow_with_the_number_of_versions(site, live, monkeypatch):
+    monkeypatch.setattr("crawler.pages.live._CACHED_CHARACTERS", 4 * len(site.body("/spec")))
+    texts = []
+    for n in range(20):
+        site.put("/spec", html(f"{ARTICLE}<p>Edit {n}.</p>"))
+        texts.append(weakref.ref((await live.get("/spec")).text))
+    gc.collect()
+    assert 1 <= sum(text() is not None for text in texts) <= 4
