@@ -41,7 +41,9 @@ def configure(settings: BaseModel) -> None:
     for name in _OURS:
         logging.getLogger(name).setLevel(logging.INFO)
     for name in _SILENCED:
-        logging.getLogger(name).setLevel(logging.CRITICAL)
+        # Not by level: Apprise reads the cause of a failure back from its own log.
+        logging.getLogger(name).handlers = [logging.NullHandler()]
+        logging.getLogger(name).propagate = False
 
 
 class AccessLog:

@@ -9,6 +9,7 @@ import socket
 import threading
 
 from api.settings import Settings
+from store import upkeep
 from store.errors import SecondsourceError
 
 log = logging.getLogger(__name__)
@@ -46,6 +47,9 @@ def serve(
         address, port = listener.getsockname()[:2]
         loopback = ipaddress.ip_address(address).is_loopback
         app = create_app(settings, jobs=jobs, loopback=loopback)
+        # Found now, a read-only store or a bad facilitator key is one clear message and not a failed start.
+        upkeep.check_writable(app.state.service.store)
+        _ = app.state.service.gate
         logged = logs.AccessLog(app)
         server = uvicorn.Server(
             uvicorn.Config(

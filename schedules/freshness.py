@@ -29,14 +29,17 @@ def build(
         changed = changes.listing(store, since=since)
     else:
         changed = changes.listing(store, after_id=after_change)
+    first_sightings = reports.first_sightings(store, changed[-1].id - 1) if changed else set()
+    news = [change for change in changed if change.id not in first_sightings]
     report = {
         "generated_at": iso(now),
         "since": iso(since),
         "briefs_can_pass": health.briefs_can_pass(store, watched, pages, chains, now),
         "sources": health.source_states(store, watched, pages),
         "pages": [page_entry(page) for page in pages],
-        "changes": digest.grouped(store, changed),
-        "change_counts": {"material": 0, "minor": 0} | Counter(change.weight for change in changed),
+        "changes": digest.grouped(store, news),
+        "change_counts": {"material": 0, "minor": 0} | Counter(change.weight for change in news),
+        "first_found": len(changed) - len(news),
         "facts": {"confirmed": facts.counts(store).get("confirmed", 0)},
         "conflicts": [
             {"subject": fact.text, "sides": fact.quotes} for fact in facts.listed(store, "conflict")
@@ -78,18 +81,20 @@ def _stale(report: dict[str, Any]) -> list[str]:
 
 def _troubles(report: dict[str, Any]) -> list[str]:
     pages = Counter(page["state"] for page in report["pages"])
-    chains, jobs = report["chains"].values(), Counter(job["state"] for job in report["jobs"])
+    chains, jobs = report["chains"].values(), report["jobs"]
+    # A source or a crawl that failed only through its pages is counted by them.
+    unlisted = [s for s in report["sources"] if s["error"] and 0 < s["pages"] == s["fresh"]]
     counts = {
         "failing page": pages["failing"],
         "suspect page": pages["suspect"],
-        "failing source": sum(source["state"] == "failing" for source in report["sources"]),
+        "failing source": len(unlisted),
         "unpolled chain": sum(chain["state"] == "unpolled" for chain in chains),
         "failing node": sum(bool(node["problem"]) for chain in chains for node in chain["nodes"]),
         "disputed block": sum(chain["disputed"] for chain in chains),
         "pending sale": report["sales"]["pending"],
         "undelivered sale": report["sales"]["undelivered"],
-        "overdue job": jobs["overdue"],
-        "failed job": jobs["failed"] + jobs["crashing"],
+        "overdue job": sum(job["state"] == "overdue" for job in jobs),
+        "failed job": sum(bool(job["error"]) for job in jobs),
         "unsent notification": report["notifications"]["last_error"] and report["notifications"]["waiting"],
     }
     return [counted(count, noun) for noun, count in counts.items() if count]

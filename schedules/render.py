@@ -38,7 +38,7 @@ def sections(report: Report) -> list[Section]:
         Section("Can briefs pass now?", items=[_verdict(kind) for kind in report["briefs_can_pass"]]),
         _sources(report),
         Section("Stale and failing pages", items=page_items(report["pages"])),
-        Section("Changes", "" if report["changes"] else "None.", items=change_items(report["changes"])),
+        _changes(report),
         Section("Conflicts", items=capped([_conflict(conflict) for conflict in report["conflicts"]])),
         _chains(report["chains"]),
         _briefs(report["briefs"]),
@@ -83,6 +83,13 @@ def change_items(groups: Sequence[dict[str, Any]], console_url: str | None = Non
         what = f"{counted(len(pages), 'page')} {group['kind']}"
         items.append(Item(f"{group['weight'].capitalize()}, {what}: {group['reason']}", details))
     return capped(items)
+
+
+def _changes(report: Report) -> Section:
+    note = "" if report["changes"] else "None."
+    if report["first_found"]:
+        note = f"The first crawl of a source found {counted(report['first_found'], 'page')}."
+    return Section("Changes", note, items=change_items(report["changes"]))
 
 
 def _edit(edit: dict[str, Any]) -> list[str]:
@@ -177,7 +184,13 @@ def _sales(sales: dict[str, Any]) -> Section:
 
 def _jobs(report: Report) -> Section:
     rows = [
-        [job["job"], job["every"] or "–", job["state"], when(job["last_run_at"]), when(job["next_due_at"])]
+        [
+            job["job"],
+            job["every"] or "–",
+            job["state"],
+            when(job["last_run_at"]),
+            "–" if job["state"] == "running" else when(job["next_due_at"]),
+        ]
         for job in report["jobs"]
         if job["every"]
     ]

@@ -8,8 +8,8 @@ and one process per store holds the scheduler's lock, so runs never overlap.
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
@@ -21,7 +21,7 @@ from schedules.due import due_at
 from schedules.locks import held
 from store import runs
 from store.database import Store
-from store.errors import SecondsourceError, StoreError
+from store.errors import SecondsourceError
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +75,8 @@ async def keep_running(name: str, work: Callable[[], Awaitable[object]], retry_a
     while True:
         started = time.monotonic()
         try:
-            await work()
+            with _stray_cancellation_as_crash():
+                await work()
             return
         except Exception as error:
             failures = 1 if time.monotonic() - started > _LONGEST_RETRY else failures + 1
@@ -132,7 +133,8 @@ class Scheduler:
     async def _attempt(self, job: Job | Chore, failures: int) -> tuple[float, int]:
         """The seconds until the job's next turn, and how many turns in a row have crashed."""
         try:
-            wait = await self._run_if_due(job)
+            with _stray_cancellation_as_crash():
+                wait = await self._run_if_due(job)
             if failures:
                 await self._store.submit(runs.set_fault, self._store, job.name, None)
                 log.info("%s works again.", job.name)
@@ -143,7 +145,7 @@ class Scheduler:
             wait = _backoff(self._retry_after, failures + 1)
             _log_crash(job.name, error, wait)
             # The store itself may be what is wrong.
-            with suppress(StoreError):
+            with suppress(Exception):
                 await self._store.submit(runs.set_fault, self._store, job.name, _describe(error))
             return wait, failures + 1
 
@@ -157,6 +159,18 @@ class Scheduler:
             return min(due - now, _LONGEST_WAIT)
         await job.work(min(due, now))
         return 0
+
+
+@contextmanager
+def _stray_cancellation_as_crash() -> Iterator[None]:
+    """Awaiting something that was cancelled looks just like being told to stop, and would end the job."""
+    try:
+        yield
+    except asyncio.CancelledError as error:
+        task = asyncio.current_task()
+        if task is None or task.cancelling():
+            raise
+        raise RuntimeError("something that it waited for was cancelled") from error
 
 
 def _backoff(first: float, failures: int) -> float:

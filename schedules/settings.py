@@ -37,6 +37,6 @@ class RetentionSettings(Section):
     every: Every = "1d"
     attempts: Duration = 30 * _DAY
     free_briefs: Duration = 30 * _DAY
-    readings: Duration = 30 * _DAY
+    readings: Duration = 7 * _DAY
     terms: Duration = 90 * _DAY
     reports: Duration = 90 * _DAY

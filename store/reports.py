@@ -58,8 +58,10 @@ def first_sightings(store: Store, after_id: int) -> set[int]:
             SELECT source, min(detected_at) AS at FROM changes JOIN pages ON pages.id = page_id
             GROUP BY source
         ), ends AS MATERIALIZED (
-            SELECT source, (SELECT min(finished_at) FROM runs WHERE job = 'crawl' AND finished_at >= at) AS at
-            FROM firsts
+            SELECT source, (
+                SELECT min(finished_at) FROM runs
+                WHERE job = 'crawl' AND finished_at >= at AND json_extract(detail, '$.error') IS NULL
+            ) AS at FROM firsts
         )
         SELECT changes.id FROM changes JOIN pages ON pages.id = page_id JOIN ends USING (source)
         WHERE changes.id > ? AND kind = 'added' AND (ends.at IS NULL OR detected_at <= ends.at)

@@ -9,6 +9,7 @@ from schedules.scheduler import Busy, Chore, Job, Scheduler, keep_running, recor
 from store import runs
 from store.clock import parse_iso
 from tests.rig.processes import wait_for
+from tests.schedules.evidence import ran
 
 pytestmark = pytest.mark.anyio
 
@@ -25,13 +26,6 @@ async def scheduling(store, *jobs):
 
 async def until(condition):
     return await asyncio.to_thread(wait_for, condition)
-
-
-def ran_at(store, job, moment):
-    run_id = runs.start(store, job)
-    runs.finish(store, run_id, True)
-    with store.write() as db:
-        db.execute("UPDATE runs SET started_at = ?, finished_at = ? WHERE id = ?", (moment, moment, run_id))
 
 
 class Counter:
@@ -56,7 +50,7 @@ async def run_a_while(store, *jobs):
 @pytest.mark.parametrize("every", ["1d", "0 0 1 1 *"])
 async def test_runs_missed_during_downtime_happen_once_and_are_marked_late(store, every):
     """https://github.com/agronholm/apscheduler/issues/292"""
-    ran_at(store, "report", time.time() - 3 * 366 * 86400)
+    ran(store, "report", time.time() - 3 * 366 * 86400)
     runs.plan(store, {"report": every}, 0)
     assert [miss["ran_at"] for miss in missed_jobs(store, 0, time.time())] == [None]
     assert job_states(store, time.time())[0]["state"] == "overdue"
@@ -77,12 +71,12 @@ def test_a_report_due_at_nine_is_still_due_at_ten_past(store):
 
 
 def test_a_clock_that_was_set_back_does_not_stop_the_job(store):
-    ran_at(store, "report", 9e9)
+    ran(store, "report", 9e9)
     assert due_at(store, "report", "1h", 2e9) == 2e9
 
 
 async def test_a_job_that_is_not_due_does_not_run(store):
-    ran_at(store, "report", time.time())
+    ran(store, "report", time.time())
     work = Counter()
     await run_a_while(store, work.job(store, "1h"))
     assert work.calls == 0
@@ -134,7 +128,7 @@ async def test_stopping_waits_for_cleanup_and_leaves_the_job_due(store, caplog):
             await asyncio.sleep(0.05)
             events.append("cleaned")
 
-    ran_at(store, "crawl", 0)
+    ran(store, "crawl", 0)
     async with scheduling(store, Job("crawl", "1h", recorded(store, "crawl", slow))):
         await until(lambda: events)
     assert events == ["started", "cleaned"]
@@ -150,7 +144,7 @@ async def test_a_job_that_crashes_is_logged_reported_and_tried_again(store, capl
             raise RuntimeError("https://node.example/key")
         return True, None
 
-    ran_at(store, "report", 0)
+    ran(store, "report", 0)
     async with scheduling(store, Job("report", "1h", recorded(store, "report", work))):
         await until(lambda: runs.faults(store))
         (state,) = job_states(store, time.time())
@@ -165,16 +159,16 @@ async def test_a_job_whose_work_is_done_elsewhere_is_not_run_again(store):
 
     async def work(due):
         calls.append(due)
-        ran_at(store, "crawl", time.time())
+        ran(store, "crawl", time.time())
         raise Busy
 
-    ran_at(store, "crawl", 0)
+    ran(store, "crawl", 0)
     await run_a_while(store, Job("crawl", "1h", work))
     assert calls == [3600] and not runs.faults(store)
 
 
 async def test_a_crashed_poller_is_started_again(caplog):
-    outcomes = [None, OSError("second"), OSError("first")]
+    outcomes = [None, asyncio.CancelledError(), OSError("first")]
 
     async def follow():
         if error := outcomes.pop():
