@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Set
-
 from typing import NamedTuple
 
 from api.briefs.candidates import Candidate, Indexed, Second

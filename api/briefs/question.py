@@ -73,7 +73,7 @@ def understand(question: str, store: Store) -> Query:
     return Query(
         text=text,
         weights={
-            term: rarity(counts.get(term, (0, 0))[0], total)
+            term: rarity(term, counts.get(term, (0, 0))[0], total)
             * (0.15 if _is_slight(term) else 0.4 if term in setting else 1)
             for term in asked
         },
@@ -88,9 +88,9 @@ def understand(question: str, store: Store) -> Query:
     )
 
 
-def rarity(uses: int, total: int) -> float:
-    """Capped, so that one odd word cannot outweigh the rest of a question."""
-    return min(4.5, math.log(1.5 + total / (uses + 1)))
+def rarity(term: str, uses: int, total: int) -> float:
+    """Capped, so that one odd word cannot outweigh the rest. A few pages say little about what is rare."""
+    return min(2.7 if term in lexicon.COMMONPLACE else 4.5, math.log(1.5 + max(total, 1000) / (uses + 1)))
 
 
 def _is_slight(term: str) -> bool:
@@ -98,7 +98,7 @@ def _is_slight(term: str) -> bool:
 
 
 def _is_ordinary(term: str) -> bool:
-    return _is_slight(term) or term in RELATED
+    return _is_slight(term) or term in RELATED or term in lexicon.COMMONPLACE
 
 
 def _terms(word: str) -> set[str]:
@@ -126,6 +126,8 @@ def _respelled(question: str, store: Store) -> str:
         word = lower = match[0].lower()
         if options := slips.get(lower, set()) & intended.keys():
             word = max(sorted(options), key=lambda option: intended[option][1])
+        elif lower in slips:
+            word = next((slip for slip in sorted(slips[lower]) if _is_slight(lexicon.term_of(slip))), word)
         spelling = {**known, **intended}.get(word, (word if shouting or word != lower else match[0], 0))[0]
         if "-" in word and spelling.isupper() and not (match[0].isupper() or "header" in question.lower()):
             return word  # sign-in-with-x is the extension, unless its header is asked about

@@ -12,7 +12,7 @@ from crawler.facts.mentions import Mention
 from crawler.pages.live import FetchFailed, LiveFetcher, LivePage
 from crawler.pages.settings import Source, source_of
 from crawler.text.extract import EXTRACTOR_VERSION
-from store import bodies, facts, snapshots
+from store import facts, snapshots
 from store.clock import iso
 from store.database import Store
 
@@ -81,8 +81,8 @@ class LivePages:
             quote = self.quote(mention)
             if quote is None:
                 return f"A quote no longer stands in {mention.url}."
-            if original := self._lacking_original(mention):
-                return f"A quote from {mention.url} is gone from its original, {original}."
+            if original := self._changed_original(mention):
+                return f"{mention.url} is a copy of {original}, which has changed."
             quotes.append(quote)
         tier = second.tier
         if (
@@ -160,15 +160,11 @@ class LivePages:
         declared = {documents.declared_document(quote.url, self._sources) for quote in quotes}
         return len(declared) < 2 or (tier == "official") != all(quote.official_url for quote in quotes)
 
-    def _lacking_original(self, mention: Indexed) -> str | None:
-        """A copy may not stand in for an original that has since dropped the passage."""
+    def _changed_original(self, mention: Indexed) -> str | None:
+        """Once an original has changed, its copy may be lagging, and cannot stand in for it."""
         for url in mention.page.originals.split():
             now, indexed = snapshots.snapshot(self._store, url), facts.page(self._store, url)
-            if now is None or indexed is None:
-                return url
-            if now.version_id != indexed.version_id and not documents.holds(
-                bodies.body(self._store, now.body_sha256) or "", mention.text
-            ):
+            if now is None or indexed is None or now.version_id != indexed.version_id:
                 return url
         return None
 

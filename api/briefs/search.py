@@ -104,7 +104,8 @@ def _related(query: Query, answer: Fit, fits: list[Fit], store: Store) -> list[F
     pool = [*fits, *(fit(query, candidate) for candidate in more if candidate.mention.id not in seen)]
     total = facts.size(store)
     subject = {
-        term: rarity(uses, total) for term, (uses, _) in facts.term_counts(store, mention.content).items()
+        term: rarity(term, uses, total)
+        for term, (uses, _) in facts.term_counts(store, mention.content).items()
     }
     subject |= {term: 1.5 * weight for term, weight in query.weights.items()}
     where = {**query.scope, **answer.seconds[0].scope}

@@ -4,8 +4,9 @@ from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
 from crawler.facts import lexicon, scope
+from crawler.facts.conflicts import disagreement
 from crawler.facts.mentions import Mention
-from crawler.facts.same import disagreement, objection_to
+from crawler.facts.same import objection_to
 from crawler.facts.scope import Scope
 from crawler.pages.settings import Source
 

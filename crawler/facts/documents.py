@@ -4,7 +4,6 @@ import re
 import string
 from array import array
 from collections.abc import Sequence
-from functools import lru_cache
 from zlib import crc32
 
 from crawler.pages.settings import Source
@@ -15,7 +14,6 @@ COPY_OVERLAP = 0.5
 _RUN = 5
 _ENDING = re.compile(r"(?:/index|/readme)?(?:\.(?:mdx?|html?|txt))?/?$", re.IGNORECASE)
 _EDITION = re.compile(r"(?<![A-Za-z0-9])v\d+(?![A-Za-z0-9.])")
-_TYPOGRAPHY = re.compile(r"""[\s"'`\\‘’“”‑–—-]|\.\.\.|…""")
 _NOT_WORDS = string.punctuation.encode() + bytes(range(128, 256))
 
 
@@ -55,16 +53,6 @@ def declared_document(url: str, sources: Sequence[Source]) -> str:
     """The same for twins, declared copies and the editions of one specification."""
     chain = originals(url, sources)
     return _EDITION.sub("v*", chain[-1][0] if chain else address(url))
-
-
-def holds(original: str, passage: str) -> bool:
-    """Whether a page has a passage of its copy. Copies differ in quotation marks, dashes and spacing."""
-    return _letters(passage) in _letters(original)
-
-
-@lru_cache(maxsize=8)
-def _letters(text: str) -> str:
-    return _TYPOGRAPHY.sub("", text)
 
 
 def runs(text: Text) -> "array[int]":

@@ -1,5 +1,6 @@
 """The current pages, sorted into documents, with the mentions that may be quoted from them."""
 
+import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -14,6 +15,7 @@ from crawler.text.model import Text
 # One copy is quoted and the next are spares. More would add cost and no evidence.
 _COPIES_KEPT = 3
 _SKETCH = 6
+_TYPOGRAPHY = re.compile(r"""[\s"'`\\‘’“”‑–—-]|\.\.\.|…""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +53,9 @@ class Library:
             for address, prefix in originals[url]:
                 if prefix in crawled:
                     # What a copy has and its original lacks is lag, also when the original is gone.
-                    original = text_of(addresses[address]).body if address in addresses else ""
-                    found = [mention for mention in found if documents.holds(original, mention.text)]
+                    original = addresses.get(address)
+                    wordings = _wordings(original, text_of(original)) if original else set()
+                    found = [mention for mention in found if _letters(mention.text) in wordings]
             self.originals[url] = [
                 addresses[address] for address, _ in originals[url] if address in addresses
             ]
@@ -98,3 +101,12 @@ class Library:
             dates = frozenset().union(*(found for found in own if len(found) == 1))
             if len(dates) == 1 and "version" not in mention.scope:
                 self.mentions[index] = replace(mention, scope={**mention.scope, "version": dates})
+
+
+def _wordings(url: str, text: Text) -> set[str]:
+    return {_letters(mention.text) for mention in mentions(url, text)}
+
+
+def _letters(passage: str) -> str:
+    """Copies differ in quotation marks, dashes and spacing."""
+    return _TYPOGRAPHY.sub("", passage)

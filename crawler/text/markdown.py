@@ -11,14 +11,16 @@ if TYPE_CHECKING:
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:[\w-]+:.*\n)(?:.*\n){0,200}?)---[ \t]*(?:\n|\Z)")
 _FENCE = re.compile(r"[ \t>]*(`{3,}(?=[^`]*$)|~{3,})(.*)")
+_ATTRIBUTES = r"""(?:\s(?:"[^"\n]*"|'[^'\n]*'|[^<>"']){0,500}+)?/?"""
 _COMPONENT = re.compile(
-    r"""^[ \t]*<(?P<close>/?)(?P<name>[A-Z][\w.]*+)(?P<attributes>(?:\s(?:"[^"\n]*"|'[^'\n]*'|[^<>"']){0,500}+)?/?)>"""
-    r"|</[A-Z][\w.]*>[ \t]*$",
+    rf"^[ \t]*<(?P<close>/?)(?P<name>[A-Z][\w.]*+)(?P<attributes>{_ATTRIBUTES})>|</[A-Z][\w.]*>[ \t]*$",
     re.MULTILINE,
 )
+_DIVISION = re.compile(r'^(</div>|<div data-label="[^"]*">)$', re.MULTILINE)
 _LABEL = re.compile(r"""\b(?:title|label|path|name)=(?:"([^"]*)"|'([^']*)')""")
 _SCRIPT = re.compile(
-    r"""^import .{1,300} from ['"].*$|^export (?:const|default|function) .*(?:\n.+)*|\{/\*(?s:.{0,2000}?)\*/\}""",
+    r"""^import .{1,300} from ['"].*$|^export (?:const|default|function) .*(?:\n.+)*"""
+    r"|\{/\*(?s:.{0,2000}?)\*/\}",
     re.MULTILINE,
 )
 # Documentation hosts add these to each page's Markdown twin. They say nothing about the page.
@@ -38,8 +40,10 @@ def to_html(source: str) -> str:
             part, count = _COMPONENT.subn(_as_division, _SCRIPT.sub("", part))
             components += count
         parts.append(part)
-    # Inside components, indentation is only for the eye.
-    rendered: str = _parser(indented_code=not components).render(heading + "".join(parts))
+    source = "".join(parts)
+    if components:  # inside them, indentation is only for the eye
+        source = "".join(map(_dedented, _DIVISION.split(source)))
+    rendered: str = _parser(indented_code=not components).render(heading + source)
     return rendered
 
 
@@ -49,6 +53,11 @@ def _parser(indented_code: bool) -> "MarkdownIt":
 
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     return parser if indented_code else parser.disable("code")
+
+
+def _dedented(part: str) -> str:
+    indent = re.search(r"^[ \t]*(?=\S)", part, re.MULTILINE)
+    return re.sub(rf"(?m)^[ \t]{{1,{len(indent[0])}}}", "", part) if indent and indent[0] else part
 
 
 def _heading(front_matter: str) -> str:

@@ -1,0 +1,48 @@
+"""When two passages are one fact but for a value, a negation or a MUST."""
+
+from crawler.facts import lexicon
+from crawler.facts.same import objection_to
+from crawler.facts.statement import Statement, read
+
+
+def disagreement(a: Statement, b: Statement) -> str | None:
+    """How two statements that are otherwise one fact contradict each other, if they do."""
+    shapes = [
+        {shape.partition(" ")[0] for value, shape in one.values.items() if value not in other.terms}
+        for one, other in ((a, b), (b, a))
+    ]
+    if (
+        a.values
+        and a.content ^ b.content <= lexicon.UNITS
+        and a.content - b.content
+        and b.content - a.content
+    ):
+        shapes = [{"number"}, {"number"}]
+    rivals = shapes[0] & shapes[1] - {"version", "url"}
+    if len(rivals) == 1 and not _are_names(a, b):
+        [blind_to], difference = rivals, "they give different values"
+    elif a.content == b.content and _stance_of(a) != _stance_of(b):
+        blind_to, difference = "stance", "they differ in negation or in MUST, SHOULD or MAY"
+    else:
+        return None
+    x, y = sorted((read(a.text, blind_to), read(b.text, blind_to)), key=lambda masked: len(masked.content))
+    common = len(x.content & y.content - {"?"})
+    # A longer row has more columns, but its other numbers are other things.
+    is_whole = 3 * len(x.content) >= 2 * len(y.content) or (x.key and y.key and blind_to.endswith(":"))
+    if blind_to == "standard":  # one thing can follow several
+        is_whole = x.content == y.content
+    if common < min(2, len(y.content) - 1) or not common or not is_whole:
+        return None
+    return None if objection_to(x, y) and objection_to(y, x) else difference
+
+
+def _are_names(a: Statement, b: Statement) -> bool:
+    """Two fields or error codes with one description are two things, not two opinions."""
+    return all(
+        one.tokens[0].shape in ("field", "code") and one.tokens[0].term not in other.terms
+        for one, other in ((a, b), (b, a))
+    )
+
+
+def _stance_of(statement: Statement) -> tuple[int, set[str]]:
+    return sum(c.negations for c in statement.clauses), {c.modal for c in statement.clauses} - {"", "must"}
