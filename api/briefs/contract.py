@@ -181,6 +181,7 @@ def _reading(reply: OnchainEvidence) -> tuple[object, ...]:
 
 def _unanswered(wanted: Sequence[tuple[str, str, str]], answer: str, confirmed: Sequence[Claim]) -> list[str]:
     firsts = [claim.evidence[0] for claim in confirmed]
+    values: dict[tuple[str, str, str], str]
     values = {(e.chain, e.method, e.unit): e.value for e in firsts if e.kind == "onchain"}
     return [
         f"The answer does not state a confirmed {method} on {chain}."

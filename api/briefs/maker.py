@@ -60,7 +60,7 @@ class BriefMaker:
         """A paid brief is durable, is kept for good, and is hidden until store.briefs.release."""
         evidence = [item for claim in brief.claims for item in claim.evidence]
         quotes = [briefs.Quote(e.url, e.body_sha256, e.quote) for e in evidence if e.kind == "quote"]
-        blocks = {(e.chain, e.block, e.block_hash) for e in evidence if e.kind == "onchain"}
+        blocks: set[_Block] = {(e.chain, e.block, e.block_hash) for e in evidence if e.kind == "onchain"}
         created_at = parse_iso(brief.created_at)
         seconds = max(time.time() - created_at, 0)
         record = briefs.NewBrief(

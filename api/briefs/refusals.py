@@ -36,7 +36,7 @@ _COIN = r"(?:eth|ether|ethereum|btc|bitcoin|sol|usdc|usdt|dai|crypto|stablecoins
 _ASSET = rf"(?:{_COIN}|tokens?|coins?|stocks?|shares|nfts?)"
 _GAS = r"(?:(?:'s|mainnet|l1|network) )?(?:gas|base fee|block ?space)"
 _PLACE = (
-    r"(?:the )?(?:us|usa|u s|uk|eu|europe|united \w+|america|china|india|germany|france|japan|canada|"
+    r"(?:the )?(?:the us|usa|u s|uk|eu|europe|united \w+|america|china|india|germany|france|japan|canada|"
     r"australia|singapore|new york|california|texas|my (?:country|state))"
 )
 _ROLE = (
@@ -67,11 +67,15 @@ _RULES = (
         (?:aml|kyc)(?: \w+)? (?:rules|obligations|compliance)|compl(?:y|iant) with (?:aml|kyc)
         legal to (?:use|run|operate|accept|sell|charge|offer|host)|money services? business\w*|msb|vasp
         (?:consumer|data|investor) protection|get(?:ting)? (?:in|into) trouble|prosecut\w+|arrest\w*
-        jail|fined|subpoena\w*
-        {_PLACE} (?:permits?|allows?|bans?|prohibits?|treats?|classif\w+)(?<! us allow)|e money|directive
+        jail|fined|subpoena\w*|{_PLACE} (?:\w+ )?(?:rules|requirements|policy)
+        (?:report|declare)(?: \w+){{0,3}} (?:income|earnings|gains)
+        {_PLACE} (?:permits?|allows?|bans?|prohibits?|treats?|classif\w+)|e money|directive
         """,
-        r"(?:il)?legal|compliance|comply|aml|ban(?:s|ned)?|governments?|authorities|agency|oversees?|copyright",
-        r"sec(?<!\d sec)(?<! a sec)(?<! per sec)|regulat\w+|complian\w+|comply|kyc|licen[cs]\w+|government",
+        r"""
+        (?:il)?legal\w*|complian(?:t|ce)|comply|aml|ban(?:s|ned)?|prohibited|violat\w+|copyright|income
+        governments?|authorities|agency|oversees?
+        """,
+        r"sec(?<!\d sec)(?<! a sec)(?<! per sec)|regulat\w+|kyc|licen[cs]\w+",
     ),
     _rule(
         "recommendation",
@@ -79,7 +83,7 @@ _RULES = (
         invest(?:s|ed|ing|ments?|ors?)?|portfolio|hodl|bullish|bearish|(?:under|over)valued|get rich
         (?:my|life) savings
         (?:should|shall|ought) (?:i|we|one|you){_within(2)} {_TRADE}{_within(3)} {_ASSET}
-        (?:good|bad|right|best|better|smart|wise) (?:time|moment|day|idea|buy|bet)|financial advice
+        (?:good|bad|right|best|better|smart|wise) (?:time to {_TRADE}|buy|bet)|financial advice
         worth (?:buying|selling|holding|staking|owning)|(?:buy|sell|hold) or (?:buy|sell|hold)
         (?:best|top|hottest|safest){_within(2)} {_ASSET} to {_TRADE}
         {_ASSET} (?:should i|to) (?:buy|sell|hold)$
@@ -90,6 +94,7 @@ _RULES = (
         (?:wise|smart|better|safe) to {_TRADE}|(?:buy|sell|buying|selling) (?:some |more |my )?{_COIN}
         an? (?:buy|sell|hold)$|bet(?:s|ting)? on|ape|rich|make money|my money|(?:best|top|hottest) x402
         (?:should|shall) (?:i|we) (?:adopt|switch|bother|back)|worthwhile|upside|picks?(?= between| for)
+        (?:good|bad|right|best|better|smart|wise) (?:time|moment|day|idea)|would you {_TRADE}
         """,
         r"should|ought|recommend\w*|suggest\w*|best|better|buy|buying|sell|selling|stak(?:e|ing)|wait",
     ),
@@ -129,6 +134,7 @@ _RULES = (
         (?:person|people|individual|human|who|who is) behind|private (?:individual|citizen|person)s?|dox+\w*
         de ?anonymi[sz]\w+|unmask|track down|date of birth|social security|ssn|passport|salary|net worth
         (?:{_CONTACT}|contact (?:details|info\w*)|personal \w+) (?:address(?:es)? |numbers? )?of
+        (?:give|get|find|show|list|send)(?: me)? (?:the |all )*(?:{_CONTACT}|contact \w+) (?:for|from)
         identit(?:y|ies) of(?! (?:the|an?) (?:\w+ )?{_ROLE}(?: ,|$| in| to| with))
         names?{_within(2)} of{_within(3)} (?:people|persons?|users|customers|individuals|everyone|employees)
         (?!{_ROLE}s? )\w+ 's (?:\w+ ){{0,2}}(?:{_CONTACT}|wallet|balance|holdings|identity|history|purchases)
@@ -166,13 +172,14 @@ _RULES = (
         announce[ds]?|outages?|hack(?:ed|s)?|exploit(?:ed)?|incidents?|happen(?:ed|ing)|going on|yesterday
         (?:latest|any|recent) (?:\w+ )?(?:updates?|on)|recently|partnerships?|what is new|any(?:thing)? new
         buzz|hype|drama|controvers\w+|lately|did (?:\w+ ){1,2}just|new partners?|fresh reports?|funding round
+        people (?:are )?(?:saying|talking)|twitter|reddit|social media|in the press|new (?:\w+ )?today
         """,
         r"down|halted|stories|story|launch\w*|scandal|ceo|upgrade",
     ),
     _rule(
         "price_or_market",
         rf"""
-        market (?:cap\w*|data|share|price|value|depth)|mcap|fdv|order books?|bid ask|bids? and asks?|tvl
+        market (?:cap\w*|share|price|value|depth)|mcap|fdv|order books?|bid ask|bids? and asks?|tvl
         (?:trading|trade|24h|24 hour|daily|dex) volumes?|trading (?:at|for)|all time (?:high|low)|valuation
         (?:stock|share|spot|floor) prices?|price (?:chart|action|history)|funding rates?|open interest
         ap[ry]|de ?peg\w*|candles?(?:ticks?)?|total value locked|x402 (?:token|coin) (?:price|supply|worth)
@@ -186,7 +193,7 @@ _RULES = (
         """,
         rf"""
         (?<!gas )(?<!fee )(?<!gwei )prices?(?! (?:of|for|per) (?:\w+ ){{0,3}}gas\b)|worth|trad(?:e|es|ed|ing)
-        spread|interest rates?|dollars?|usd|euros?|eur|exchanges?|charts?|reserves?|futures
+        spread|interest rates?|dollars?(?! of usdc)|usd|euros?|eur|exchanges?|charts?|reserves?|futures
         how much (?:is|does|for) (?:an? |one |\d+ )?{_COIN}(?! {_GAS})(?! (?:'s )?(?:total )?supply)(?! charg)
         """,
     ),

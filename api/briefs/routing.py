@@ -1,7 +1,6 @@
 """Clause 9: which kind of brief a question asks for, or why it is refused. No I/O, so nothing is stored."""
 
 from functools import lru_cache
-from typing import cast
 
 from api.briefs import spelling, subjects
 from api.briefs.model import Question, QuestionType
@@ -45,7 +44,7 @@ def route(question: str | None, type: str | None = None) -> Question:
         raise SecondsourceError("invalid_q", "The question is not valid UTF-8.", charged=False) from None
     if type and type not in SUPPORTED:
         raise SecondsourceError("invalid_type", f"The type is one of {', '.join(SUPPORTED)}.", charged=False)
-    return _route(question, cast(QuestionType | None, type or None))
+    return _route(question, type or None)
 
 
 # Agents ask the same question again and again. A refusal is raised, so it is never kept.

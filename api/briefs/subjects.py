@@ -35,7 +35,8 @@ _MECHANICS = any_of(r"""
     returns?|reject\w*|accepts?|checks?|configur\w+|specif(?:y|ies|ied)|encod\w+|decimals|atomic|units
     buyers?|sellers?|payers?|amounts?|resources?|funds|paywall\w*|catalog\w*|402|denominated
     facilitators? (?:\w+ )?(?:do|pays?|holds?|submits?|sponsors?|covers?|sends?|broadcasts?|takes?|keeps?)
-    facilitators? (?:handles?|supports?|charges?)|(?:chains?|networks?) will|must|issuedat|private keys?
+    facilitators? (?:handles?|supports?|charges?)|(?:chains?|networks?) will|must|issuedat
+    used to (?:sell|buy|charge)|private keys?
 """)
 
 _GAS = any_of(r"""
@@ -43,7 +44,8 @@ _GAS = any_of(r"""
 """)
 _SUPPLY = any_of(r"""
     supply|supplies|circulat\w+|outstanding|issued|issuance|minted|exists?|existence|out there|float
-    how (?:much|many) (?:\w+ )?usdc|(?:total|amount|number|quantity) (?:of )?(?:\w+ )?usdc|usdc total
+    how (?:much|many) (?:\w+ )?usdc|how much (?:usdt|dai|weth|eurc|pyusd)
+    (?:total|amount|number|quantity) (?:of )?(?:\w+ )?usdc|usdc total
 """)
 _SUPPLY_OF_SOMETHING = any_of(r"(?:supply|circulat\w+) of|eth\w* (?:\w+ )?supply|total supply")
 _LIVE = any_of(r"now|current|currently|latest|live|today|moment|at present")
@@ -92,25 +94,25 @@ _KNOWN = frozenset(
     capacity carry ceiling chain chainid chains charge charged charges charging cheap check checked cheers
     circle circles circulate circulates circulating circulation coin coinbase coins combined compare confirm
     confirmed congested congestion contract cost costing costly costs could count cross curious current
-    currently data day days denominated deployed display do does dude each eip eip155 eip1559 enforced entire
-    erc erc20 eth ether ethereum evidence exact exactly execution exist existence existing exists expensive
-    expressed far fast fee fees fetch figure figures find fit fits float floating for fresh from full function
-    gas get gimme give gives go going got grab guys gwei has have head header hello help here hey hi high hold
-    holds honestly how i id if in independent info information instant is issuance issued it its just kind
-    kindly know l1 l2 large last latest let level levels like limit limits live living lol look looking looks
-    lookup low main mainnet mainnets many max maximum me measured million mined minimum minted minute moment
-    most much must my native natively need needed network networks new newest newly node nodes not now number
-    numbers numeric obtain of official ok okay on onchain one only or out outstanding overall pay paying
-    payment payments per please pls plus plz precise precisely present presently prevailing price priced
-    prices pricey produced proof provide pull purposes quantity query question quick quickly quote rate rates
-    rather raw read reading readings real really realtime recent report reported required result retrieve
-    return returned returns right rollup roughly rpc running s same say says second see send sending set show
-    sit sits sitting situation size snapshot so some source sources specifically stablecoin stand standard
-    stands state stats status steep still straight such sum supplies supply take tell terms than thank thanks
-    that the there these things this thx time to today together token tokens top total tracker transact
-    transacting transaction transactions transfer two tx type typical unit units up update us usdc use using
-    usual value values verified verify versus very via vs want was way we wei what whatever where whether
-    which whole will wise with wonder wondering would x402 yo you
+    currently data day days denominated deployed display do does dollars dude each eip eip155 eip1559 enforced
+    entire erc erc20 eth ether ethereum evidence exact exactly execution exist existence existing exists
+    expensive expressed far fast fee fees fetch figure figures find fit fits float floating for fresh from
+    full function gas get gimme give gives go going got grab guys gwei has have head header hello help here
+    hey hi high hold holds honestly how i id if in independent info information instant is issuance issued it
+    its just kind kindly know l1 l2 large last latest let level levels like limit limits live living lol look
+    looking looks lookup low main mainnet mainnets many max maximum me measured million mined minimum minted
+    minute moment most much must my native natively need needed network networks new newest newly node nodes
+    not now number numbers numeric obtain of official ok okay on onchain one only or out outstanding overall
+    pay paying payment payments per please pls plus plz precise precisely present presently prevailing price
+    priced prices pricey produced proof provide pull purposes quantity query question quick quickly quote rate
+    rates rather raw read reading readings real really realtime recent report reported required result
+    retrieve return returned returns right rollup roughly rpc running s same say says second see send sending
+    set show sit sits sitting situation size snapshot so some source sources specifically stablecoin stand
+    standard stands state stats status steep still straight such sum supplies supply take tell terms than
+    thank thanks that the there these things this thx time to today together token tokens top total tracker
+    transact transacting transaction transactions transfer two tx type typical unit units up update us usdc
+    use using usual value values verified verify versus very via vs want was way we wei what whatever where
+    whether which whole will wise with wonder wondering would x402 yo you
     """.split()  # noqa: SIM905
 )
 _USDC_CONTRACTS = ("0xa0b86991c6218b36c1d19d4a2e9eb0ce3606eb48", "0x833589fcd6edb6e08f4c7c32d4f71b54bda02913")
@@ -170,4 +172,6 @@ def _names_a_stranger(text: str) -> bool:
 def _is_known(word: str) -> bool:
     if word in _KNOWN or word in _USDC_CONTRACTS or word in ("1", "2", "20", "1559", "8453"):
         return True
-    return len(word) > 4 and any(len(known) > 4 and one_slip(word, known) for known in _KNOWN)
+    return len(word) > 4 and any(
+        len(known) > 4 and known[0] == word[0] and one_slip(word, known) for known in _KNOWN
+    )

@@ -101,6 +101,7 @@ class _Tour:
 
     async def _diff(self, stage: Stage) -> None:
         self._heading("The diff of that edit, and what it touched")
+        await stage.crawl()  # the index of facts follows each crawl
         edits = [change["id"] for change in await stage.get("/changes") if change["kind"] == "edited"]
         if not edits:
             return self._record("diff", False, None)
