@@ -16,8 +16,8 @@ class Held(NamedTuple):
 def held(store: Store) -> list[Held]:
     """The suspect versions that await the operator, those of pages that never had a good one included."""
     rows = store.rows(
-        "SELECT p.id, p.url, v.id, v.suspect, v.fetched_at FROM pages p JOIN versions v ON v.id = p.suspect_id"
-        " ORDER BY v.id DESC"
+        "SELECT p.id, p.url, v.id, v.suspect, v.fetched_at FROM pages p"
+        " JOIN versions v ON v.id = p.suspect_id ORDER BY v.id DESC"
     )
     return [Held(*row) for row in rows]
 

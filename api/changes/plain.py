@@ -19,7 +19,7 @@ def diff_rows(comparison: Comparison) -> Iterator[Row]:
         for line in hunk.lines:
             yield from _line_rows(line)
     if not comparison.diff:
-        yield from ([], [("context", "The text is the same.")])
+        yield from _apart("context", "The text is the same.")
     if comparison.coarse:
         yield from (
             [],

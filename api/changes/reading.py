@@ -1,5 +1,8 @@
 """Read a change from the store, with its diff and what it touched."""
 
+from functools import lru_cache
+from typing import NamedTuple
+
 from api.changes import model
 from crawler.text.diff import Diff, diff
 from crawler.text.extract import Unreadable, extract
@@ -10,6 +13,11 @@ from store.database import Store
 from store.errors import NotFound
 
 _NO_TEXT = Text("", "", (), ())
+
+
+class Extent(NamedTuple):
+    edits: int
+    sections: tuple[str, ...]
 
 
 def listing(store: Store, choice: reviews.Choice, limit: int | None) -> list[model.Summary]:
@@ -43,6 +51,14 @@ def compare(store: Store, old_id: int | None, new_id: int | None) -> model.Compa
     """Any two versions. None stands for no page."""
     versions = _versions(store, old_id, new_id)
     return _comparison(*versions, diff(*_texts(store, *versions)))
+
+
+@lru_cache(maxsize=1024)  # a recorded change never alters, and the queue asks for a hundred at a time
+def extent(store: Store, change_id: int) -> Extent:
+    change = find(store, change_id)
+    difference = diff(*_texts(store, *_versions(store, change.old_version_id, change.new_version_id)))
+    sections = dict.fromkeys(hunk.section[-1] for hunk in difference.hunks if hunk.section)
+    return Extent(len(difference.edits), tuple(sections))
 
 
 def since_review(store: Store, page_id: int) -> tuple[int, int | None]:

@@ -121,7 +121,7 @@ def _templates() -> "Environment":
         # A direction override in a page would reorder the words around it, an address included.
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    filters = (wording.ago, counted, wording.duration, wording.share, wording.stamp)
+    filters = (wording.age, wording.ago, counted, wording.duration, wording.share, wording.stamp)
     templates.filters.update({f.__name__: f for f in (*filters, wording.host, wording.path, dollars)})
     templates.filters["grouped"] = "{:,}".format
     templates.tests["web"] = wording.is_web

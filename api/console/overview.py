@@ -28,6 +28,7 @@ def overview(request: Request, service: CurrentService) -> Response:
     return page(
         request,
         "overview.html",
+        now=now,
         kinds=health.briefs_can_pass(store, watched, pages, chains, now),
         counts=Counter(entry.state for entry in pages),
         sources=health.source_states(store, watched, pages),

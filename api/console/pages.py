@@ -10,7 +10,7 @@ from api.changes import reading
 from api.console.frame import go_to, operator_router, page
 from api.routes.depends import CurrentService
 from api.service import Service
-from store import lookups, reviews, snapshots
+from store import bodies, lookups, reviews, snapshots
 from store.errors import NotFound, SecondsourceError
 
 _ROWS = 200
@@ -90,7 +90,10 @@ def suspect(request: Request, service: CurrentService, id: int) -> Response:
         return go_to(f"/console/pages/{id}")
     held = snapshots.version(service.store, known.suspect_id)
     comparison = reading.compare(service.store, known.version_id, held.id)
-    return page(request, "compare.html", page=known, comparison=comparison, purpose="suspect", held=held)
+    says = bodies.body(service.store, held.body_sha256)
+    return page(
+        request, "compare.html", page=known, comparison=comparison, purpose="suspect", held=held, says=says
+    )
 
 
 @router.post("/pages/{id}/accept")

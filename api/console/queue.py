@@ -37,10 +37,11 @@ def review_queue(
         request,
         "queue.html",
         changes=found[:_ROWS],
+        extents={c.id: reading.extent(service.store, c.id) for c in found[:_ROWS] if c.kind == "edited"},
         more=len(found) > _ROWS,
+        held=lookups.held(service.store),
         show=show,
         before=before,
-        held=lookups.held(service.store),
     )
 
 

@@ -8,6 +8,7 @@ from fastapi import Query, Request, Response
 from api.console.frame import operator_router, page
 from api.reporting import current_report
 from api.routes.depends import CurrentService
+from crawler.text.diff import WORD
 from store import reports, sales, snapshots, terms
 from store.errors import NotFound
 from store.offers import Offer
@@ -23,7 +24,8 @@ def conflicts(request: Request, service: CurrentService) -> Response:
     from crawler.facts import index
 
     bodies = {snapshot.url: snapshot.body_sha256 for snapshot in snapshots.current(service.store)}
-    return page(request, "conflicts.html", conflicts=index.conflicts(service.store), bodies=bodies)
+    found = [{**entry, "sides": _contrasted(entry["sides"])} for entry in index.conflicts(service.store)]
+    return page(request, "conflicts.html", conflicts=found, bodies=bodies)
 
 
 @router.get("/reports")
@@ -67,6 +69,21 @@ def changed_terms(request: Request, service: CurrentService) -> Response:
         for change in terms.changes(service.store, 0)
     ]
     return page(request, "terms.html", changes=changes)
+
+
+def _contrasted(sides: list[dict[str, str]]) -> list[dict[str, Any]]:
+    """Gives each side its words, and says which of them some other side lacks."""
+    words = [WORD.findall(side["quote"]) for side in sides]
+    common = set.intersection(*({word.casefold() for word in own} for own in words))
+    return [
+        {
+            **side,
+            "words": [
+                (word, (len(word) > 3 or word.isdigit()) and word.casefold() not in common) for word in own
+            ],
+        }
+        for side, own in zip(sides, words, strict=True)
+    ]
 
 
 def _report(request: Request, report: dict[str, Any]) -> Response:

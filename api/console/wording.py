@@ -20,12 +20,15 @@ def stamp(moment: float | str, pattern: str = "%Y-%m-%d %H:%M:%S UTC") -> str:
     return datetime.fromtimestamp(_seconds(moment), UTC).strftime(pattern)
 
 
+def age(moment: float) -> str:
+    return duration(time.time() - moment)
+
+
 def ago(moment: float | str | None) -> str:
     if moment is None:
         return "never"
     seconds = _seconds(moment)
-    age = time.time() - seconds
-    words = "just now" if age < 5 else f"{duration(age)}\u00a0ago"
+    words = "just now" if time.time() - seconds < 5 else f"{age(seconds)}\u00a0ago"
     return Markup('<time datetime="{}" title="{}">{}</time>').format(iso(seconds), stamp(seconds), words)
 
 

@@ -267,7 +267,7 @@ def _spans(before: str, after: str, budget: Budget) -> tuple[Span, ...]:
 
 
 def _hunks(section: tuple[str, ...], lines: list[Line]) -> Iterator[Hunk]:
-    near = set()
+    near: set[int] = set()
     for index, line in enumerate(lines):
         if line.op != "same":
             reach = _CODE_CONTEXT if line.kind == "code" else 1

@@ -179,8 +179,10 @@ def fill_chain(store, chain, seconds, fee):
         supply += chance.randrange(-(10**10), 11 * 10**9)
         value = int(fee * (1 + math.sin(step / count * 11) / 5 + chance.random() / 12))
         hashes = (f"0x{number:064x}", f"0x{number - 1:064x}")
-        reply = blocks.Reply("node-a", number, *hashes, at, value, 45_000_000, supply, "verified", at, at)
-        other = reply._replace(operator="node-b", base_fee=value + (step == disputed))
+        reply = blocks.Reply(
+            "simulated-node-a", number, *hashes, at, value, 45_000_000, supply, "verified", at, at
+        )
+        other = reply._replace(operator="simulated-node-b", base_fee=value + (step == disputed))
         statuses = dict.fromkeys(blocks.VALUES, "confirmed")
         if step == disputed:
             statuses["base_fee"] = "disputed"
@@ -188,9 +190,9 @@ def fill_chain(store, chain, seconds, fee):
             readings.append(blocks.Reading(number, (reply, other), statuses))
     following.advance(store, chain, 0)
     blocks.put(store, chain, readings)
-    missing = following.Gap(1_000_000 + gap[0], 1_000_000 + gap[-1], "node-b", "it did not answer")
+    missing = following.Gap(1_000_000 + gap[0], 1_000_000 + gap[-1], "simulated-node-b", "it did not answer")
     following.open_gap(store, chain, missing, now)
-    for operator in ("node-a", "node-b"):
+    for operator in ("simulated-node-a", "simulated-node-b"):
         following.put_node(store, chain, following.NodeState(operator, now, None, number, *[None] * 3), {})
 
 

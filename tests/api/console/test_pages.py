@@ -64,6 +64,12 @@ def test_the_overview_names_what_needs_attention(filled):
     assert "The price and payee changed" in overview
 
 
+def test_the_queue_says_where_each_edit_is_and_how_large(filled):
+    queue = text_of(filled, "/changes")
+    assert "4 edits under Verification · Settlement · Example" in queue
+    assert "Unread 8 Material 7 Minor 1" in queue
+
+
 def test_the_console_shows_the_same_diff_as_the_json(filled):
     html = filled.client.get(f"/console/changes/{filled.material}").text
     hunks = filled.client.get(f"/changes/{filled.material}").json()["diff"]
@@ -79,8 +85,8 @@ def test_sales_terms_conflicts_and_reports_are_shown(filled):
     assert "pending" in attention and "settled, undelivered" in attention and "Sale 1:" not in attention
     terms = filled.client.get("/console/terms").text
     assert re.findall("<mark>(.*?)</mark>", terms) == ["0.01", PROXY, "0.025", NEW_PROXY]
-    conflicts = text_of(filled, "/conflicts")
-    assert "32 bytes" in conflicts and "16 bytes" in conflicts
+    conflicts = filled.client.get("/console/conflicts").text
+    assert "<mark>32</mark> bytes" in conflicts and "<mark>16</mark> bytes" in conflicts
     assert "/guide/faq.md" in text_of(filled, "/reports/1")
 
 
@@ -169,7 +175,7 @@ def test_only_the_suspect_version_that_was_shown_is_accepted(desk):
     desk.publish("/a.md", scene.WALLETS)
     desk.publish("/a.md", "# Gone\n\nWe withdrew this.")
     shown = desk.page("/a.md").suspect_id
-    assert "We withdrew this." in text_of(desk, "/pages/1/suspect")
+    assert "It says: Gone We withdrew this." in text_of(desk, "/pages/1/suspect")
     desk.publish("/a.md", "# Log in\n\nPlease log in to continue.")
     assert submit(desk.client, "/console/pages/1/suspect", "/accept", version=shown).status_code == 409
     held = desk.page("/a.md")
