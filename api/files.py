@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from crawler.nesting import deeper_than
 from store.errors import SecondsourceError
 
 MAX_FILE_BYTES = 64 * 2**20
@@ -52,13 +53,13 @@ def decode(raw: bytes, name: str) -> str:
 
 def parse_json(text: str, name: str, parse_float: Callable[[str], Any] = float) -> Any:
     """Strict JSON: no repeated keys, NaN, lone surrogates or deep nesting."""
+    if deeper_than(text, MAX_NESTING):
+        raise SecondsourceError("invalid_json", f"{name} is nested more than {MAX_NESTING} deep.")
     try:
         value = json.loads(
             text, object_pairs_hook=_unique, parse_constant=_no_constant, parse_float=parse_float
         )
-        _check(value, 1)
-    except RecursionError as error:
-        raise SecondsourceError("invalid_json", f"{name} is nested more than {MAX_NESTING} deep.") from error
+        _check_strings(value)
     except UnicodeEncodeError as error:
         raise SecondsourceError("invalid_json", f"{name} holds half of a surrogate pair.") from error
     except ValueError as error:
@@ -79,11 +80,9 @@ def _no_constant(name: str) -> None:
     raise ValueError(f"{name} is not a number")
 
 
-def _check(value: Any, depth: int) -> None:
+def _check_strings(value: Any) -> None:
     if isinstance(value, str):
         value.encode()
     elif isinstance(value, dict | list):
-        if depth > MAX_NESTING:
-            raise RecursionError
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check(item, depth + 1)
+            _check_strings(item)

@@ -144,7 +144,8 @@ def search(store: Store, terms: Iterable[str], *, confirmed: bool, limit: int) -
         return []
     column = "confirmed" if confirmed else "unconfirmed"
     rows = store.rows(
-        "SELECT rowid FROM mention_search WHERE mention_search MATCH ? ORDER BY bm25(mention_search, 2, 2, 1), rowid LIMIT ?",
+        "SELECT rowid FROM mention_search WHERE mention_search MATCH ? ORDER BY bm25(mention_search, 2, 2, "
+        "1), rowid LIMIT ?",
         [f"{column}: ({anything}) AND ({anything})", limit],
     )
     return [row[0] for row in rows]

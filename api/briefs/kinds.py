@@ -15,7 +15,8 @@ _CUES = {
     "token": re.compile(r"\b[A-Z]{3}.*\b(?:token|asset)|(?i:token|asset).*\b[A-Z]{3}"),
 }
 _SUBJECT = re.compile(
-    r"(?:[\w ]{1,25}: )?(.{1,60}?) (?:[-—|]|(?:is|are) (?:an?|the)|enables|provides|lets|allows|adds|implements|represents|contains|indicates) "
+    r"(?:[\w ]{1,25}: )?(.{1,60}?) (?:[-—|]|(?:is|are) (?:an?|the)|enables|provides|lets|allows|adds"
+    r"|implements|represents|contains|indicates) "
 )
 
 

@@ -7,17 +7,18 @@ from crawler.facts.lexicon import term_of, terms
 # Words that shape a question without saying what it is about. They count only if a passage has them.
 EVERYDAY = terms(
     """
-    tell know show explain describe say said state mention list ask wonder want need like please help understand
-    get got go goes went gone going come came back put take taken keep kept look see seen try trying hit run end
-    work handle deal apply mean meaning purpose point role job reason kind sort type thing stuff something anything
-    someone somebody anyone everyone else other another one ones me my mine myself us him her his
-    why where when much many often far ever even still yet again really actually exactly basically usually normally
-    possible possibly ok okay fine right correct correctly properly true able supposed expected allowed good best
-    new current latest today out up down off around away together first next then later time times
-    doc docs documentation spec specification official officially rule rules guide section according
-    called named name term word string value values option available involved responsible part case cases
-    money duration does done doing happen happens exist rely relies depend affect differ different difference
-    need needs require any all some more less most instead than way ways start finish itself own
+    tell know show explain describe say said state mention list ask wonder want need like please help
+    understand get got go goes went gone going come came back put take taken keep kept look see seen try
+    trying hit run end work handle deal apply mean meaning purpose point role job reason kind sort type
+    thing stuff something anything someone somebody anyone everyone else other another one ones me my mine
+    myself us him her his why where when much many often far ever even still yet again really actually
+    exactly basically usually normally possible possibly ok okay fine right correct correctly properly true
+    able supposed expected allowed good best new current latest today out up down off around away together
+    first next then later time times doc docs documentation spec specification official officially rule
+    rules guide section according called named name term word string value values option available involved
+    responsible part case cases money duration does done doing happen happens exist rely relies depend
+    affect differ different difference needs require any all some more less most instead than way ways start
+    finish itself own
     """
 )
 
@@ -110,13 +111,15 @@ _KINDS = (
     ),
     (
         "header",
-        r"WHICH(?:headers?)\b(?! (?:value|encod|format))|^KEYWORDS\bheader\b(?! (?:value|encod|format|cont))|header (?:is )?(?:name|called)",
+        r"WHICH(?:headers?)\b(?! (?:value|encod|format))|^KEYWORDS\bheader\b(?! (?:value|encod|format|cont))"
+        r"|header (?:is )?(?:name|called)",
     ),
     ("endpoint", r"WHICH(?:endpoint|route|path)s?\b|^KEYWORDS\b(?:endpoint|route)\b"),
     ("function", r"WHICH(?:function|hook)\b|^KEYWORDS\bfunction\b"),
     (
         "field",
-        r"WHICH(?:field|property|key)\b|^(?:x402 )?field\b|^KEYWORDS\bfield (?:that|for|with|name|hold)|field (?:is )?(?:name|called)",
+        r"WHICH(?:field|property|key)\b|^(?:x402 )?field\b|^KEYWORDS\bfield (?:that|for|with|name|hold)"
+        r"|field (?:is )?(?:name|called)",
     ),
     ("error", r"WHICH(?:error)\b|^KEYWORDS\berror\b"),
     (
@@ -136,13 +139,16 @@ _KINDS = (
     ),
     (
         "quantity",
-        r"\bhow (?:many|much|large|big)\b|(?:\bwhat(?:'s| is| are)|^KEYWORDS).*\b(?:max(?:imum)?|min(?:imum)?|smallest|largest|limit|length|size|default)\b",
+        r"\bhow (?:many|much|large|big)\b|(?:\bwhat(?:'s| is| are)|^KEYWORDS).*\b(?:max(?:imum)?"
+        r"|min(?:imum)?|smallest|largest|limit|length|size|default)\b",
     ),
     ("time", r"^when\b"),
     (
         "meaning",
-        r"\bwhat(?:'s| is| are)\b(?: \S+){1,4}?(?: (?:in|of) [^?]*| for)?\??$|\bwhat(?:'s| is| are)\b.* for\??$"
-        r"|\bwhat (?:does|do)\b.*\b(?:do|mean|hold|contain|represent|stand for)\b|\b(?:meaning|purpose|definition)\b",
+        r"\bwhat(?:'s| is| are)\b(?: \S+){1,4}?(?: (?:in|of) [^?]*| for)?\??$|\bwhat(?:'s| is"
+        r"| are)\b.* for\??$"
+        r"|\bwhat (?:does|do)\b.*\b(?:do|mean|hold|contain|represent|stand for)\b|\b(?:meaning|purpose"
+        r"|definition)\b",
     ),
 )
 _NOT_VERBS = r"(?!(?:is|are|was|does|do|did|happens|must|should|can|goes)\b)"

@@ -32,7 +32,8 @@ def select(question: str, store: Store) -> Selection:
     selection = Selection(
         explanation=[
             f"Read as: {query.text}",
-            f"Asks for: {query.kind or 'a statement'}. Scope: {where or 'any'}. Terms: {', '.join(sorted(query.weights))}.",
+            f"Asks for: {query.kind or 'a statement'}. Scope: {where or 'any'}.",
+            f"Terms: {', '.join(sorted(query.weights))}.",
         ]
     )
     if query.unknown:
@@ -60,7 +61,7 @@ def _choose(selection: Selection, fits: list[Fit]) -> None:
         return
     best = answering[0]
     margin = _CLEARLY_BETTER / 6 if best.answer else _CLEARLY_BETTER
-    # A confirmed passage may answer less directly than the best one, if nothing shows that it answers otherwise.
+    # A confirmed passage may be less direct than the best one, unless it answers otherwise.
     confirmed = [
         f
         for f in answering
@@ -169,7 +170,8 @@ def _explained(selection: Selection, fits: list[Fit]) -> list[str]:
         candidate = found.candidate
         if index < 15 or candidate in kept:
             verdict = kept.get(candidate) or f"dropped: {_why_dropped(found)}"
-            lines.append(f"{found.score:.2f} {verdict}: “{candidate.mention.text}” ({candidate.mention.url})")
+            mention = candidate.mention
+            lines.append(f"{found.score:.2f} {verdict}: “{mention.text}” ({mention.url})")
     return lines
 
 

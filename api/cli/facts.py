@@ -34,9 +34,7 @@ def facts(
 
 
 def _described(fact: dict[str, Any]) -> str:
-    scope = "; ".join(f"{name} {value}" for name, value in fact["scope"].items())
-    lines = [
-        f"{fact.get('note') or fact['text']}  [{fact['tier'] or fact['status']}{'; ' if scope else ''}{scope}]"
-    ]
+    labels = [fact["tier"] or fact["status"], *(f"{name} {value}" for name, value in fact["scope"].items())]
+    lines = [f"{fact['text']}  [{'; '.join(labels)}]", *filter(None, [fact.get("note")])]
     lines += [f"    “{quote['quote']}”\n      {quote['url']}" for quote in fact["quotes"]]
     return "\n".join(lines)

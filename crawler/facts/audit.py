@@ -66,7 +66,7 @@ def rejudge(
             untold = {"version": expected["version"]} if "version" in expected else {}
             if {**untold, **verdict.scope} == expected:
                 return Confirmation(verdict.tier, expected)
-            verdict = f"the passages apply to {scope.shown(verdict.scope) or 'every scope'}, which is not the claim's scope"
+            verdict = f"the passages have the scope {scope.shown(verdict.scope)}, and the claim has another"
     return verdict
 
 

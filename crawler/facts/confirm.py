@@ -49,13 +49,14 @@ def confirm(
     elif problem := _not_independent(claim, second, claim_source, second_source, values):
         return problem
     else:
-        slack = _PUBLISHER_SLACK
+        # Words that only an independent page has are not put forward beside the specification's own.
+        slack = 0 if second_source.official else _PUBLISHER_SLACK
     objection = objection_to(second.statement, claim.statement, _known(second), _known(claim), slack)
     return objection or Confirmation("official" if is_official else "publisher-confirmed", where)
 
 
 def conflict(a: Mention, b: Mention) -> str | None:
-    """How two passages contradict each other. A narrower scope may override a wider one, so theirs must be equal."""
+    """How two passages contradict each other in one scope. A narrower scope may override a wider one."""
     if scope.shared(a.scope, b.scope) is None or a.premise != b.premise:
         return None
     if any(a.scope.get(name) != b.scope.get(name) for name in ("scheme", "network", "extension")):
@@ -73,7 +74,7 @@ def _shared_scope(a: Mention, b: Mention) -> Scope | None:
 
 
 def _stand_apart(a: Mention, b: Mention) -> bool:
-    """Each is narrower than the other in some way, such as one network and one transport, and their words differ."""
+    """Each is the narrower in some way, such as a network and a transport, and their words differ."""
     ours, theirs = (
         {name for name, values in m.scope.items() if name not in ("version", "sdk") and values != {"http"}}
         for m in (a, b)
@@ -96,7 +97,8 @@ def _not_independent(
     if not values:
         return "an independent publisher confirms only a value or a date"
     topic = claim.statement.content - claim.statement.values.keys() - lexicon.UNITS - lexicon.BOUNDS
-    if not topic & second.statement.terms or not claim.statement.agent & topic <= second.statement.terms:
+    subject = claim.statement.agent & topic
+    if not topic & second.statement.terms or (subject and subject.isdisjoint(second.statement.terms)):
         return "they share no topic word"
     ours, theirs = (
         [token.term for token in m.statement.tokens if token.term[0].isalnum()] for m in (claim, second)

@@ -37,11 +37,17 @@ def disagreement(a: Statement, b: Statement) -> str | None:
 
 
 def _are_names(a: Statement, b: Statement) -> bool:
-    """Two fields or error codes with one description are two things, not two opinions."""
-    return all(
-        one.tokens[0].shape in ("field", "code") and one.tokens[0].term not in other.terms
-        for one, other in ((a, b), (b, a))
-    )
+    """Two fields with one description, or two headers with one property, are two things, not two opinions."""
+    return _opens_with_own_name(a, b) and _opens_with_own_name(b, a)
+
+
+def _opens_with_own_name(statement: Statement, other: Statement) -> bool:
+    name, *rest = (token for token in statement.tokens if token.term not in lexicon.DETERMINERS)
+    if name.shape not in ("field", "code", "header", "path") or name.term in other.terms:
+        return False
+    # "X carries the receipt" claims a role that only one name can have. "X is encoded" does not.
+    is_property = any(token.term in lexicon.COPULAS or token.term in lexicon.MODALS for token in rest[:2])
+    return is_property or name.shape in ("field", "code")
 
 
 def _stance_of(statement: Statement) -> tuple[int, set[str]]:

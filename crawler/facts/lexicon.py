@@ -109,7 +109,8 @@ PHRASES = (
     (r"(?:a )?single time|one[- ]time|once(?=[.,;)|]|$| per )", "1 time"),
     (r"twice", "2 time"),
     (
-        r"provided that|(?<=, )provided|as long as|so long as|on condition that|in case|in the event|assuming|subject to|contingent on|(?<=, )(?:pending|given|barring)",
+        r"provided that|(?<=, )provided|as long as|so long as|on condition that|in case|in the event"
+        r"|assuming|subject to|contingent on|(?<=, )(?:pending|given|barring)",
         ", if",
     ),
     (r"instead of|rather than", ", not"),
@@ -180,15 +181,18 @@ FUNCTION_WORDS = (
     | PREPOSITIONS
     | JOINERS
     | words(
-        "and or either both also it they them you we i he she who whom whose what how there here then do does "
-        "did will would eg currently simply just automatically typically directly now already itself themselves yourself own such same "
+        "and or either both also it they them you we i he she who whom whose what how there here then do "
+        "does "
+        "did will would eg currently simply just automatically typically directly now already itself "
+        "themselves yourself own such same "
         "x402 note following actually s t ll re ve d"
     )
 )
 
 # Verbs that only say that something goes, stands or serves somewhere. Each line is one kind.
 _LIGHT = """
-send sent transmit attach submit forward pass travel return communicate deliver provide supply come arrive posting append add
+send sent transmit attach submit forward pass travel return communicate deliver provide supply come \
+arrive posting append add
 contain include carry have has having hold place put
 use leverage utilize
 perform make made execute happen occur
@@ -218,7 +222,8 @@ BOUNDS = terms(
 )
 # A source that adds one of these to a clause no longer says what the clause said without it.
 REVERSING = BOUNDS | terms(
-    "testnet devnet fail invalid reject prevent forbidden prohibited unsupported deprecated obsolete formerly "
+    "testnet devnet fail invalid reject prevent forbidden prohibited unsupported deprecated obsolete "
+    "formerly "
     "false wrong myth omit absent insufficient rarely sometimes some theoretical planned proposed future soon"
 )
 # A claim's word that its source must have, however much else they share.

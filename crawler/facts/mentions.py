@@ -16,21 +16,27 @@ MAX_QUOTE = 300
 # What stands under these is not a statement about how things are.
 _NOT_CURRENT = re.compile(
     r"(?i)out of scope|non-goals?|\bfuture\b|deprecated|obsolete|not supported|unsupported|roadmap|changelog"
-    r"|version history|coming soon|misconception|\bmyths?\b|: <\w+>|mistakes|anti-?patterns?|rejected|proposal"
+    r"|version history|coming soon|misconception|\bmyths?\b|: <\w+>|mistakes|anti-?patterns?|rejected"
+    r"|proposal"
     r"|^(?:references|further reading|related resources|next steps|next, explore|prerequisites|support)\b:?$"
 )
 _DIRECTIONS = re.compile(
-    r"(?i)(?:(?:for [\w -]+, )?see|define how|document how|learn more|check out|explore|next,|join|full |install|for (?:more|questions)|here(?:'s| is))\b"
+    r"(?i)(?:(?:for [\w -]+, )?see|define how|document how|learn more|check out|explore|next,|join|full "
+    r"|install|for (?:more|questions)|here(?:'s| is))\b"
     r"|this (?:page|guide|document|section|example|quickstart|folder)\b|.*\?$"
 )
 _LEANS_ON_OTHERS = re.compile(
-    r"(?i)(?:[\w ]+: )?(?:this(?! scheme| extension)|these|those|that|it|its|they|their|both|such|otherwise|however"
-    r"|instead|then|also|and|or|but|so|if (?:not|so|neither)|same (?:as|pattern|structure)|yes|no[.,]|all three|in (?:that|this) case)\b"
-    r"|\(|.*(?:\b(?:following|as follows|above|below)\b.*:$|\b(?:to|by|via|of|for|with|includ\w+|contains?|that|and|or|is|are)[:,]?$"
+    r"(?i)(?:[\w ]+: )?(?:this(?! scheme| extension)|these|those|that|it|its|they|their|both|such|otherwise"
+    r"|however"
+    r"|instead|then|also|and|or|but|so|if (?:not|so|neither)|same (?:as|pattern|structure)|yes|no[.,]"
+    r"|all three|in (?:that|this) case)\b"
+    r"|\(|.*(?:\b(?:following|as follows|above|below)\b.*:$|\b(?:to|by|via|of|for|with|includ\w+|contains?"
+    r"|that|and|or|is|are)[:,]?$"
     r"|\b(?:this|these|them)[.:]?$)"
 )
 _NO_SUBJECT = re.compile(
-    r"(?:(?!Requiring|Ensuring)[A-Z][a-z]+ing [a-z]|[A-Z][a-z]{3,}s (?:an?|the|your|and sends|(?!M[UA]|SH)[A-Z]{3,}) )(?!.*\b(?:is|are|requires)\b)"
+    r"(?:(?!Requiring|Ensuring)[A-Z][a-z]+ing [a-z]|[A-Z][a-z]{3,}s (?:an?|the|your|and sends|(?!M[UA]"
+    r"|SH)[A-Z]{3,}) )(?!.*\b(?:is|are|requires)\b)"
 )
 _CONDITIONAL = re.compile(r"(?i)(?:when|if|unless) (?!to )")
 _TICKS = re.compile(r"[✅❌]|— \| —")
@@ -126,7 +132,7 @@ def _readings(passage: Passage) -> Iterator[tuple[str, Scope]]:
 
 @lru_cache(maxsize=10_000)
 def _premise(headings: tuple[str, ...], leads: tuple[str, ...]) -> frozenset[str] | None:
-    """The terms of the conditions, and the modals, that the lines above put on a passage. None if they deny it."""
+    """The conditions and modals that the lines above put on a passage. None if they deny it."""
     if any(_NOT_CURRENT.search(line) for line in (*headings, *leads)):
         return None
     conditional = [line for line in headings[-1:] if _CONDITIONAL.match(line)]
@@ -159,7 +165,7 @@ def _mechanisms(headings: tuple[str, ...]) -> frozenset[str]:
 
 
 def _stands_alone(text: str, statement: Statement) -> bool:
-    """A sentence that leans on no other, or an entry with its meaning. A fragment needs a value to be a fact."""
+    """A sentence that leans on no other, an entry with its meaning, or a fragment with a value."""
     said = sum(token.kind != "mark" for token in statement.tokens)
     if _LEANS_ON_OTHERS.match(text) or _NO_SUBJECT.match(text) or said < 3:
         return False

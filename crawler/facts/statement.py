@@ -25,7 +25,8 @@ _OPENERS = lexicon.CONDITIONS.keys() | lexicon.PREPOSITIONS | lexicon.BOUNDS
 _SAID_BY_CHAIN_ID = terms("chain identifier")
 _SYMMETRIC = terms("match identifier")
 _PARTICIPLE = re.compile(
-    r"\b(?:is|are|was|were|be|been) (?:not )?(?:\w+ly |only |then )?(?:\w+ed|\w+[ao]wn|\w+[kvd]en|sent|set|paid|made|held|built|put|kept|read)\b"
+    r"\b(?:is|are|was|were|be|been) (?:not )?(?:\w+ly |only |then )?(?:\w+ed|\w+[ao]wn|\w+[kvd]en|sent|set"
+    r"|paid|made|held|built|put|kept|read)\b"
 )
 
 
@@ -158,10 +159,10 @@ def _key(found: list[Token]) -> frozenset[str]:
 def _with_units(found: list[Token]) -> list[Token]:
     """A number's shape is what it counts."""
     for index, token in enumerate(found):
-        if token.term == "1" and found[index + 1 : index + 2] == [Token("time", "word")]:
+        is_once = token.term == "1" and found[index + 1 : index + 2] == [Token("time", "word")]
+        if is_once and any(t.term == _ONLY for t in found[:index]):
             # "Can only … once" is "must … at most once".
-            if any(t.term == _ONLY for t in found[:index]):
-                found[:index] = [_ONLY_ONCE.get(t.term, t) for t in found[:index]]
+            found[:index] = [_ONLY_ONCE.get(t.term, t) for t in found[:index]]
         if token.shape == "number":
             following = [other.term for other in found[index + 1 : index + 4]]
             unit = next((term for term in following if term in lexicon.UNITS), "")

@@ -28,7 +28,8 @@ def test_markdown_is_stripped_and_tables_are_joined():
 
 
 def test_mdx_components_keep_their_text_code_and_tab_title():
-    source = 'import X from "x"\n\n<Tabs>\n  <Tab\n    title="Go">\n    Call it.\n    ```go\n    a\n      <B>\n    ```\n  </Tab>\n</Tabs>\n<Note>Mind.</Note>\n'
+    source = 'import X from "x"\n\n<Tabs>\n  <Tab\n    title="Go">\n    Call it.\n'
+    source += "    ```go\n    a\n      <B>\n    ```\n  </Tab>\n</Tabs>\n<Note>Mind.</Note>\n"
     text = markdown(source)
     assert text.body == "Call it. a <B> Mind."
     assert [(block.label, block.code) for block in text.blocks] == [("Go", ""), ("Go", "a\n  <B>"), ("", "")]
@@ -67,9 +68,7 @@ def test_a_list_in_a_cell_and_minified_blocks_keep_their_words_apart():
     [("utf-8", ""), ("utf-8-sig", ""), ("utf-16", ""), ("utf-8", "latin-1"), ("cp1252", "iso-8859-1")],
 )
 def test_the_encoding_does_not_change_the_text(encoding, declared):
-    assert (
-        extract("café “x”\r\n".encode(encoding), f"text/markdown; charset={declared}", "p").body == "café “x”"
-    )
+    assert extract("“é”\r\n".encode(encoding), f"text/markdown; charset={declared}", "p").body == "“é”"
 
 
 @pytest.mark.parametrize(
@@ -97,7 +96,8 @@ def test_sentences_end_where_a_reader_would_end_them():
 def test_passages_know_their_headings_and_lead():
     found = passages(
         markdown(
-            "# A\n\n**2.1 B**\n\nIt has:\n\n- one\n\nName: x\nData Format: y\n\n**2.2 C**\n\n|H|I|\n|-|-|\n|1|2|"
+            "# A\n\n**2.1 B**\n\nIt has:\n\n- one\n\nName: x\nData Format: y\n\n**2.2 "
+            "C**\n\n|H|I|\n|-|-|\n|1|2|"
         )
     )
     assert [(p.text, p.headings, p.lead) for p in found] == [

@@ -104,6 +104,11 @@ def test_a_conflict_bars_both_sides_however_many_agree(rival):
     assert {quote["quote"] for quote in fact.quotes} == {TTL, rival}
 
 
+def test_two_names_with_one_property_are_no_conflict():
+    lines = [f"The {name} header is signed base58 text." for name in ("TOLL-QUOTE", "TOLL-STUB")]
+    assert statuses(two(*["\n\n".join(lines)] * 2)) == [("confirmed", "official")] * 2
+
+
 def test_different_values_in_different_scopes_are_no_conflict():
     pages = {**two(TTL, TTL, "v2/a.md", "v2/b.md"), "v1/c.md": page("c", TTL.replace("90", "60"))}
     assert statuses(pages) == [("confirmed", "official")]
