@@ -14,6 +14,7 @@ from store.database import Store
 _ENOUGH = 0.68  # of the question, by weight, for a passage to answer it
 _AGREEING = 0.45  # enough for a confirmed passage that gives the same answer as the best one
 _CLEARLY_BETTER = 0.15  # an unconfirmed passage this far ahead is the real answer
+_SPARE = 0.05  # another fact this close behind, with the same answer, can take the first one's place
 _BEARS = 4.0  # the weight of the terms that a further claim must share with the question and its answer
 
 
@@ -75,7 +76,12 @@ def _choose(selection: Selection, fits: list[Fit]) -> None:
         selection.unconfirmed = best.candidate
         selection.problem = "The best answer stands in one document only, and no other states the same."
     else:
-        selection.answers = [f for f in confirmed if f is confirmed[0] or _same_answer(f, confirmed[0])]
+        first = confirmed[0]
+        selection.answers = [
+            f
+            for f in confirmed
+            if is_same_fact(f, first) or (f.score >= first.score - _SPARE and _same_answer(f, first))
+        ]
 
 
 def _stands_for(fit: Fit, best: Fit) -> bool:

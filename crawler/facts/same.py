@@ -108,7 +108,7 @@ def _objections(
     yield from condition_differences(source, claim, source_context, claim_context)
     yield from role_differences(source, claim)
     yield from order_differences(source, claim)
-    yield from _restrictions(source, claim, added)
+    yield from _restrictions(source, claim, added, is_twin=not missing)
 
 
 def _cohesion(source: Statement, claim: Statement) -> float:
@@ -130,8 +130,10 @@ def _replacements(source: Statement, claim: Statement, unsaid: frozenset[str]) -
         for gap in SequenceMatcher(None, claim.line, source.line, False).get_opcodes()
         if gap[0] != "equal"
     ]
+    differing = sum(end - start for _, start, end, _, _ in gaps)
+    is_parallel = len(gaps) == 1 or (len(gaps) == 2 and 3 * differing <= len(claim.line))
     # Paraphrases differ all over. Passages that differ in one or two places are about different things.
-    for kind, start, end, other_start, other_end in gaps if len(gaps) <= 2 else ():
+    for kind, start, end, other_start, other_end in gaps if is_parallel else ():
         replaced, by = (
             unsaid.intersection(claim.line[start:end]),
             set(source.line[other_start:other_end]) - claim.terms,
@@ -182,7 +184,7 @@ def _rival_values(source: Statement, claim: Statement, claim_context: frozenset[
                 yield f"the source also gives {rival!r}"
 
 
-def _restrictions(source: Statement, claim: Statement, added: frozenset[str]) -> Iterator[str]:
+def _restrictions(source: Statement, claim: Statement, added: frozenset[str], is_twin: bool) -> Iterator[str]:
     """Words that the source adds, and that narrow or overturn what it shares with the claim."""
     for clause in source.clauses:
         overturning = clause.terms & lexicon.REVERSING - claim.terms
@@ -198,7 +200,7 @@ def _restrictions(source: Statement, claim: Statement, added: frozenset[str]) ->
     line = [token.term for token in source.tokens if token.term not in lexicon.DETERMINERS]
     places = [index for index, term in enumerate(line) if term in added]
     first, last = places[0], places[-1]
-    is_one_phrase = claim.content.isdisjoint(line[first:last])
+    is_one_phrase = is_twin and claim.content.isdisjoint(line[first:last])
     if (line[0] in _LIMITING and first <= 2) or (
         is_one_phrase and not _only_goes_on(line, first, last, claim)
     ):
