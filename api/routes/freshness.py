@@ -11,8 +11,6 @@ from api.reporting import current_report
 from api.routes.depends import CurrentService
 from store import upkeep
 
-__all__ = ["current_report", "router"]
-
 router = APIRouter(dependencies=[Depends(operator_only)])
 
 _HEADERS = {

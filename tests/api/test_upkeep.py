@@ -184,3 +184,10 @@ def test_doctor_goes_on_when_the_store_cannot_be_opened(tmp_path):
     with Publisher() as publisher:
         status, checks = examined(write_config(tmp_path, sources=[publisher.source()]))
     assert (status, checks["store"]["status"], checks["source docs"]["status"]) == (1, "failed", "ok")
+
+
+def test_a_store_that_opens_but_takes_no_write_is_found_out(store):
+    upkeep.check_writable(store)
+    store.rows("PRAGMA query_only = ON")
+    with pytest.raises(SecondsourceError, match="cannot be written"):
+        upkeep.check_writable(store)

@@ -4,19 +4,21 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from crawler.terms.settings import TermsSettings
+from schedules import jobs
 from schedules.due import due_at, job_states, missed_jobs
 from schedules.scheduler import Busy, Chore, Job, Scheduler, keep_running, recorded
 from store import runs
 from store.clock import parse_iso
-from tests.rig.processes import wait_for
+from tests.rig.processes import free_port, wait_for
 from tests.schedules.evidence import ran
 
 pytestmark = pytest.mark.anyio
 
 
 @asynccontextmanager
-async def scheduling(store, *jobs):
-    task = asyncio.create_task(Scheduler(store, jobs, retry_after=0.01).run())
+async def scheduling(store, *wanted):
+    task = asyncio.create_task(Scheduler(store, wanted, retry_after=0.01).run())
     try:
         yield
     finally:
@@ -40,10 +42,10 @@ class Counter:
         return Job(name, every, recorded(store, name, self))
 
 
-async def run_a_while(store, *jobs):
+async def run_a_while(store, *wanted):
     """Every job has had its first turn by the time that a chore has had several."""
     ticks = Counter()
-    async with scheduling(store, *jobs, Chore("ticks", 0.01, ticks)):
+    async with scheduling(store, *wanted, Chore("ticks", 0.01, ticks)):
         await until(lambda: ticks.calls > 10)
 
 
@@ -165,6 +167,14 @@ async def test_a_job_whose_work_is_done_elsewhere_is_not_run_again(store):
     ran(store, "crawl", 0)
     await run_a_while(store, Job("crawl", "1h", work))
     assert calls == [3600] and not runs.faults(store)
+
+
+async def test_terms_are_collected_at_first_start_and_the_outcome_is_reported(store):
+    settings = TermsSettings(delay=0, catalogues=[{"url": f"http://127.0.0.1:{free_port()}/resources"}])
+    async with scheduling(store, jobs.terms_job(store, settings)):
+        await until(lambda: runs.last(store, "terms", finished=True))
+    (state,) = job_states(store, time.time())
+    assert state["state"] == "failed" and state["error"]
 
 
 async def test_a_crashed_poller_is_started_again(caplog):
