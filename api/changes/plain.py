@@ -14,17 +14,13 @@ _BRIEFS_SHOWN = 20
 
 def diff_rows(comparison: Comparison) -> Iterator[Row]:
     for hunk in comparison.diff:
-        yield []
-        yield [("heading", f"@@ {' > '.join(hunk.section) or 'top of the page'}")]
+        yield from _apart("heading", f"@@ {' > '.join(hunk.section) or 'top of the page'}")
         for line in hunk.lines:
             yield from _line_rows(line)
     if not comparison.diff:
         yield from _apart("context", "The text is the same.")
     if comparison.coarse:
-        yield from (
-            [],
-            [("context", "The edit is very large, so whole blocks are marked in place of words.")],
-        )
+        yield from _apart("context", "The edit is very large, so whole blocks are marked in place of words.")
 
 
 def impact_rows(change: Detail) -> Iterator[Row]:
@@ -32,7 +28,7 @@ def impact_rows(change: Detail) -> Iterator[Row]:
     if len(briefs) > _BRIEFS_SHOWN:
         briefs[_BRIEFS_SHOWN:] = [f"and {len(briefs) - _BRIEFS_SHOWN} more, which --json lists"]
     if change.facts.pending:
-        yield from ([], [("context", "Its effect on the facts will be known after the next crawl.")])
+        yield from _apart("context", "Its effect on the facts will be known after the next crawl.")
     for title, entries in (
         ("Confirmed facts that it broke", change.facts.broke),
         ("Facts that it put in conflict", change.facts.conflicted),
@@ -41,13 +37,17 @@ def impact_rows(change: Detail) -> Iterator[Row]:
         ("Reviews", [f"{r.reviewed_at} by {r.reviewer}{r.note and ': '}{r.note}" for r in change.reviews]),
     ):
         if entries:
-            yield from ([], [("heading", title)])
-            yield from ([("plain", "  " + entry.replace("\n", "\n    "))] for entry in entries)
+            yield from _apart("heading", title)
+            yield from (_signed("  ", "plain", [("plain", entry)]) for entry in entries)
 
 
 def bracketed(row: Row) -> str:
     """Where there is no colour, words are marked as `git diff --word-diff` marks them."""
     return "".join(_BRACKETS.get(role, "{}").format(text) for role, text in row)
+
+
+def _apart(role: Role, text: str) -> list[Row]:
+    return [[], [(role, text)]]
 
 
 def _line_rows(line: Line) -> Iterator[Row]:

@@ -120,6 +120,7 @@ def review(
     if everything == (id is not None):
         raise SecondsourceError("invalid_review", "Give either the ID of one change or --all.")
     reviewer = _login_name() if by is None else by
+    result: dict[str, object]
     with _store(context) as store:
         if id is None:
             count = reviewing.review_unread(store, Choice(), reviewer, note)

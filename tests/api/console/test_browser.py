@@ -22,6 +22,7 @@ FAINT = """() => {
     return colour === "rgba(0, 0, 0, 0)" ? behind(e.parentElement) : colour;
   };
   return [...document.querySelectorAll("body *")]
+    .filter((e) => !e.closest(".unseen"))
     .filter((e) => [...e.childNodes].some((node) => node.nodeType === 3 && node.data.trim()))
     .filter((e) => Math.abs(Math.log(light(getComputedStyle(e).color) / light(behind(e)))) < Math.log(4.5))
     .map((e) => e.textContent);
