@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, ToolAnnotations
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from api.agents import results
-from api.briefs.model import Brief, QuestionType
-from api.payment.briefs import brief_purchase
+from api.briefs.model import Brief
+from api.payment.briefs import QUESTION_TYPES, brief_purchase
 from api.payment.settings import dollars
 from api.service import Service
 from store.errors import SecondsourceError
@@ -17,11 +17,20 @@ from store.errors import SecondsourceError
 if TYPE_CHECKING:
     from api.payment.gate import Gate
 
-# The lengths are shown but not enforced here, so that a bad question gets the same code as over HTTP.
+# The limits are shown but not enforced here, so that a bad argument gets the same code as over HTTP.
 _Question = Annotated[
     str, Field(description="The question.", json_schema_extra={"minLength": 3, "maxLength": 500})
 ]
-_Type = Annotated[QuestionType | None, Field(description="Skips phrase matching, but never a refusal.")]
+# A plain `str` too, because the SDK tries to parse a string as JSON for any other type, at any depth.
+_Type = Annotated[
+    str,
+    BeforeValidator(lambda value: "" if value is None else value),
+    Field(
+        default_factory=str,
+        description="Skips phrase matching, but never a refusal.",
+        json_schema_extra={"enum": [*QUESTION_TYPES]},
+    ),
+]
 
 
 def register(server: MCPServer[Any], service: Service, gate: "Gate | None") -> None:
@@ -38,14 +47,14 @@ def register(server: MCPServer[Any], service: Service, gate: "Gate | None") -> N
         annotations=ToolAnnotations(read_only_hint=gate is None, destructive_hint=False),
     )
     async def brief(
-        q: _Question, context: Context[Any, Any], type: _Type = None
+        q: _Question, type: _Type, context: Context[Any, Any]
     ) -> Annotated[CallToolResult, Brief]:
         try:
             if gate is not None:
                 return await results.sell(
-                    context, gate, brief_purchase(service, service.briefs.route(q, type))
+                    context, gate, brief_purchase(service, service.briefs.route(q, type or None))
                 )
-            made = await service.briefs.answer(q, type)
+            made = await service.briefs.answer(q, type or None)
             if made.status != "pass":
                 raise service.briefs.not_verified(made)
         except SecondsourceError as error:

@@ -9,13 +9,19 @@ from urllib.parse import urlsplit
 from mcp.server import MCPServer
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.agents import briefs, citations, factcheck, preflight
 from api.service import Service
+from crawler.nesting import deeper_than
 
 if TYPE_CHECKING:
     from api.payment.gate import Gate
+
+_MAX_NESTING = 64  # room for the deepest input that a tool takes, inside the protocol's envelope
+_UNREADABLE = {"code": -32700, "message": f"Send JSON in UTF-8, nested at most {_MAX_NESTING} deep."}
 
 
 def build(service: Service, gate: "Gate | None") -> MCPServer[Any]:
@@ -49,12 +55,23 @@ async def over_http(service: Service) -> AsyncIterator[ASGIApp]:
     )
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        # The SDK reads a malformed message with json.loads, which deep nesting can crash.
+        # A NUL means UTF-16 or UTF-32, which that would also read and this check would not.
+        body = await Request(scope, receive).body()
+        if b"\0" in body or deeper_than(body.decode("latin-1"), _MAX_NESTING):
+            refusal = JSONResponse({"jsonrpc": "2.0", "id": None, "error": _UNREADABLE}, 400)
+            return await refusal(scope, receive, send)
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
         async def uncached(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message)["Cache-Control"] = "no-store"
             await send(message)
 
-        await server.session_manager.handle_request(scope, receive, uncached)
+        return await server.session_manager.handle_request(scope, replay, uncached)
 
     async with server.session_manager.run():
         yield app

@@ -1,9 +1,11 @@
 """One JSON exchange with a facilitator or a node, bounded in time and size."""
 
-import json
 from typing import Any
 
 import aiohttp
+
+from api.files import parse_json
+from store.errors import SecondsourceError
 
 MAX_REPLY_BYTES = 4 * 2**20
 
@@ -42,8 +44,8 @@ class Wire:
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise NoAnswer(f"no reply: {type(error).__name__}") from None
         try:
-            reply = json.loads(raw)
-        except (ValueError, RecursionError):
+            reply = parse_json(raw.decode(errors="replace"), "The reply")
+        except SecondsourceError:
             reply = None
         return response.status, reply if isinstance(reply, dict) else {}
 

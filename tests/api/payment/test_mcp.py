@@ -26,6 +26,8 @@ from tests.rig.shop import running_app
 
 pytestmark = pytest.mark.anyio
 
+DEEP = "[" * 200_000
+
 
 def error_of(result):
     assert result.is_error
@@ -41,6 +43,8 @@ async def get_a_free_brief(client):
     assert not result.is_error
     assert (result.structured_content["status"], result.structured_content["charged"]) == ("pass", False)
     assert error_of(await client.call_tool("brief", {"q": REFUSED})) == ("question_type_not_supported", False)
+    assert error_of(await client.call_tool("brief", {"q": PASSES, "type": DEEP})) == ("invalid_type", False)
+    assert not (await client.call_tool("brief", {"q": PASSES, "type": None})).is_error
     assert error_of(await client.call_tool("brief", {"q": "x"})) == ("invalid_q", False)
     assert error_of(await client.call_tool("brief", {"q": FAILS})) == ("brief_not_verified", False)
 
@@ -99,6 +103,9 @@ def test_mcp_answers_behind_a_proxy_without_a_redirect(shop):
     names = {tool["name"] for tool in response.json()["result"]["tools"]}
     assert {"brief", "preflight_machine_payment"} <= names
     assert post(Origin="https://other.example").status_code == 403
+    for body in (DEEP.encode(), DEEP.encode("utf-16")):
+        refused = shop.post("/mcp", content=body, headers={"Content-Type": "application/json"})
+        assert (refused.status_code, refused.json()["error"]["code"]) == (400, -32700)
     assert shop.get("/mcp").status_code == 405
 
 
