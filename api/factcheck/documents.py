@@ -154,6 +154,7 @@ def whole_passages(text: Text) -> list[Passage]:
 
 def lines(document: Document, found: list[Passage]) -> Iterator[Line]:
     names = aliases(document)
+    quoted = _inside_quotations(document.text, found)
     notes = [general_note(passage.text) for passage in found]
     # A note covers what follows it. The first also covers what precedes it, as a footnote does.
     note = next(filter(None, notes), None)
@@ -167,6 +168,7 @@ def lines(document: Document, found: list[Passage]) -> Iterator[Line]:
         above = [text[:MAX_SENTENCE_CHARS] for text in (*passage.headings, passage.intro, passage.lead)]
         local = _nearest_note(above[:-1] if passage.kind == "row" else above) or note
         caveat = _caveat(passage, above, found[position + 1].text if position + 1 < len(found) else "")
+        caveat = caveat or quoted.get(passage.offset, "")
         terms = expanded(with_units(passage.text, local), names)
         if rival and local is note and terms != expanded(with_units(passage.text, None), names):
             caveat = rival
@@ -181,6 +183,19 @@ def lines(document: Document, found: list[Passage]) -> Iterator[Line]:
         ):
             joined = with_units(f"{above[-1][:-1]} {passage.text[:1].lower()}{passage.text[1:]}", local)
             yield Line(document.origin, passage, joined, position, _caveat(passage, above[:-1], ""))
+
+
+def _inside_quotations(text: Text, found: list[Passage]) -> dict[int, str]:
+    """For each sentence that goes on with someone's quoted words, the sentence that opened them."""
+    starts = {block.start for block in text.blocks}
+    inside, opening = {}, ""
+    for passage in found:
+        opening = "" if passage.offset in starts else opening
+        if opening:
+            inside[passage.offset] = opening
+        if sum(map(passage.text.count, '"“”')) % 2:
+            opening = "" if opening else passage.text
+    return inside
 
 
 class _Context(NamedTuple):

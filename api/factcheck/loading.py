@@ -55,6 +55,8 @@ def _document(source: GivenSource, open_store: Callable[[], Store], folder: Path
         return _stored(source.id, source.url, open_store())
     if isinstance(source, LocalSource) and source.path and folder:
         text = read_text((folder / source.path).absolute())
+        if not text.strip():
+            raise SecondsourceError("unreadable_source", f"Source {source.id}: {source.path} is empty.")
         if not source.path.lower().endswith((".html", ".htm")):
             _within_limit(len(text))
         elif len(text) > MAX_HTML_CHARS:

@@ -221,7 +221,9 @@ def _distance(claim: Terms, reading: Terms) -> int:
     added, lost = (
         without(terms, "article", "mark") for terms in (surplus(claim, reading), surplus(reading, claim))
     )
-    return 4 * len(topic(added)) + 2 * len(added) + len(lost)
+    # A value with a counterpart in the source says more than one without.
+    paired = sum(bool(of_kind(added, kind) and of_kind(lost, kind)) for kind in ("amount", "date"))
+    return 4 * len(topic(added)) + 2 * len(added) + len(lost) - 3 * paired
 
 
 def _is_absence(terms: Terms) -> bool:

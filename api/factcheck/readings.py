@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from api.factcheck import vocabulary as words
 from api.factcheck.terms import Term, Terms, keys, of_kind, without
@@ -69,6 +70,12 @@ def upright(terms: Terms) -> Terms:
         return terms
     main = terms[comma + 1 :]
     if len(verbs(main)) > 1 or _SUBORDINATE.intersection(keys(main)) or _has_infinitive(main):
+        return terms
+    # At the end of "repaid the loan due", a date would be the loan's.
+    open_ended = any(
+        term.key == "due" or term.key.endswith(("ing", "ed")) for term in of_kind(main[-1:], "word")
+    )
+    if open_ended and verbs(main)[:1] < [len(main) - 2]:
         return terms
     return (*main, *terms[:comma])
 
@@ -138,7 +145,7 @@ def _without_aside(terms: Terms) -> Iterator[Terms]:
     commas = [index for index, term in enumerate(terms) if term.key == ","]
     for start, end in zip(commas, [*commas[1:], len(terms)], strict=False):
         aside = terms[start + 1 : end]
-        if not aside or of_kind(aside, "qualifier"):
+        if not aside or of_kind(aside, "qualifier") or words.UNDOING.intersection(keys(aside)):
             continue
         describes = aside[0].key == "a" and end < len(terms) and end + 1 in verbs(terms)[:1]
         if aside[0].key in ("which", "who") or describes:
@@ -167,7 +174,7 @@ def _without_detail(terms: Terms) -> Iterator[Terms]:
                 yield terms[:start] + terms[end:]
         elif dated:
             yield terms[:start] + terms[end:]
-            for date in _coarser(phrase[0]):
+            for date in _coarser(phrase[0], to_year=not _counts(terms)):
                 yield (*terms[:start], Term("link", "in", "in"), date, *terms[end:])
         elif _is_detail(terms[:start], link, phrase) and (end == len(terms) or terms[-1].kind == "date"):
             yield terms[:start] + terms[end:]
@@ -180,13 +187,18 @@ def _is_detail(main: Terms, link: Term, phrase: Terms) -> bool:
         return False
     # A share is of some group, a count is for some place, and "from 5 to 9" is one range.
     share = any(term.amount and term.amount.dimension == "ratio" for term in (*main, *phrase))
-    local = link.key == "in" and bool(of_kind(main, "amount"))
+    local = link.key in ("in", "for") and phrase[0].kind == "name" and _counts(main)
     in_range = link.key in ("from", "to") and phrase[0].kind == "amount"
     return not (share or local or in_range or of_kind(phrase, "qualifier", "mark", "auxiliary", "date"))
 
 
-def _coarser(date: Term) -> Iterator[Term]:
+def _counts(terms: Terms) -> bool:
+    """Whether it gives a quantity other than a price, which a wider place or period would make a total."""
+    return any(term.amount and before.key != "for" for before, term in pairwise(terms))
+
+
+def _coarser(date: Term, *, to_year: bool) -> Iterator[Term]:
     parts = date.key.split("-")
     if parts[0].isdigit():
-        for length in range(1, len(parts)):
+        for length in range(1 if to_year else 2, len(parts)):
             yield Term("date", "-".join(parts[:length]), date.text)

@@ -37,7 +37,7 @@ _PHRASES = sorted((phrase for phrase in words.QUALIFIERS if not phrase.isalpha()
 _PHRASE = "|".join(re.escape(phrase) + r"(?!\w)" * phrase[-1].isalpha() for phrase in _PHRASES)
 _TOKEN = re.compile(
     rf"(?ai:{_PHRASE})"
-    r"|\w+(?:[-.:/'&]\w+)*|\S"
+    r"|\w+(?:(?:[-.:/'&]|(?<=[0-9]),(?=[0-9]))\w+)*|\S"
 )
 CITATION = re.compile(r"\[\^?([^\[\]\n]{1,200})\]")
 _CONTRACTIONS = re.compile(r"\b(?:([Cc]an)(?:not|'t)|([Ww])on't|(\w{2,6})n't)\b")

@@ -31,7 +31,9 @@ LIMITERS = _classes(
     "according to; said, says; claimed; alleged, alleges; denied, denies; believed, believes;"
     "expected, expects; estimated; projected; forecast; planned; proposed; preliminary; unaudited;"
     "provisional; tentatively; conditionally; formerly; previously; initially; partly, partially; falsely;"
-    "wrongly; optional; required"
+    "wrongly; optional; required; say; believe; allege; expect; argue; argues; argued; suggest; suggests;"
+    "suggested; think; thinks; thought; assume; assumes; assumed; insist; insists; insisted; contend;"
+    "contends; contended; predict; predicts; predicted; warn; warns; warned; suspect; suspects; suspected"
 )
 QUALIFIERS = MODALS | BOUNDS | NEGATIONS | LIMITERS
 OPENERS = listed("if unless when where while before after until since once within under")
@@ -67,6 +69,10 @@ MEASURING = listed(
 RULING = listed(
     "banned waived approved allowed permitted prohibited exempted suspended restricted closed authorised "
     "authorized licensed recommended raised capped limited cleared certified"
+)
+UNDOING = listed(
+    "later subsequently then overturned reversed quashed annulled cancelled canceled revoked rescinded "
+    "withdrawn retracted repealed superseded void false untrue disputed"
 )
 CAUSAL = listed("because caused causes causing due owing thanks therefore so led resulted driven reflecting")
 VAGUE_TIMES = listed(
