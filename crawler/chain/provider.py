@@ -6,6 +6,7 @@ against Retry-After, and pairs the replies to a batch by position.
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import aiohttp
@@ -14,8 +15,10 @@ from web3.providers.async_base import AsyncJSONBaseProvider
 from web3.types import RPCEndpoint
 
 from crawler.chain.faults import Fault, retry_after, sort_response
+from crawler.nesting import deeper_than
 
 _MAX_RESPONSE_BYTES = 32 * 2**20
+_MAX_NESTING = 32
 _HEADERS = {"Content-Type": "application/json", "User-Agent": "secondsource"}
 
 
@@ -41,15 +44,18 @@ class NodeProvider(AsyncJSONBaseProvider):
             return [Fault("unreachable")] * len(calls)
         except (aiohttp.ClientError, OSError, ValueError):
             return [Fault("garbled")] * len(calls)
-        payload: Any
-        try:
-            payload = self.decode_rpc_response(raw)
-        except (ValueError, RecursionError):
-            payload = raw[:300].decode(errors="replace")
-        return sort_response([int(request["id"] or 0) for request in requests], status, wait, payload)
+        ids = [int(request["id"] or 0) for request in requests]
+        return sort_response(ids, status, wait, self._decode(raw))
 
     async def disconnect(self) -> None:
         await self._session.close()
+
+    def _decode(self, raw: bytes) -> Any:
+        """The JSON, or else the start of the text, which may still say what is wrong."""
+        with suppress(ValueError):
+            if not deeper_than(raw.decode(), _MAX_NESTING):
+                return self.decode_rpc_response(raw)
+        return raw[:300].decode(errors="replace")
 
     async def _post(self, body: bytes) -> tuple[int, float, bytes]:
         # A redirect could lead to the other node, which would then confirm itself.

@@ -130,6 +130,7 @@ PASSING = {
     "bare string": raw(500, b'"upstream failed"'),
     "empty body": raw(200, b""),
     "HTML": raw(200, b"<html><body>Welcome</body></html>"),
+    "endless nesting": raw(200, b"[" * 200_000),
     "dropped connection": lambda request, honest: None,
     "reordered batch": batches(lambda replies: replies[::-1]),
     "short batch": batches(lambda replies: replies[1:]),
