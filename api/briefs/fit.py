@@ -96,19 +96,14 @@ def _credits(
         ),
         (_NEARBY, mention.nearby),
     )
-    return {
-        term: max(
-            (
-                credit
-                if term in terms
-                else credit * _RELATED
-                if not terms.isdisjoint(RELATED.get(term, ()))
-                else 0
-            )
-            for credit, terms in places
-        )
-        for term in query.weights
-    }
+    credits = dict.fromkeys(query.weights, 0.0)
+    for credit, terms in places:
+        for term, best in credits.items():
+            if best < credit and term in terms:
+                credits[term] = credit
+            elif best < credit * _RELATED and not terms.isdisjoint(RELATED.get(term, ())):
+                credits[term] = credit * _RELATED
+    return credits
 
 
 def narrower(query: Query, where: Scope, mention: Indexed) -> int:

@@ -26,6 +26,10 @@ def confirm(
     claim: Mention, second: Mention, claim_source: Source, second_source: Source
 ) -> Confirmation | str:
     """The confirmation, or why there is none. The caller makes sure that the documents differ."""
+    if not claim.statement.values.keys() <= second.statement.terms | second.context | claim.scope.get(
+        "version", set()
+    ):
+        return "the second lacks one of the claim's values"
     where = _shared_scope(claim, second)
     if where is None:
         return "their scopes differ"
@@ -57,6 +61,8 @@ def confirm(
 
 def conflict(a: Mention, b: Mention) -> str | None:
     """How two passages contradict each other in one scope. A narrower scope may override a wider one."""
+    if not (a.statement.values and b.statement.values) and a.statement.content != b.statement.content:
+        return None
     if scope.shared(a.scope, b.scope) is None or a.premise != b.premise:
         return None
     if any(a.scope.get(name) != b.scope.get(name) for name in ("scheme", "network", "extension")):

@@ -1,9 +1,10 @@
 """Find, for every mention, the passages that confirm it and those that conflict with it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from heapq import nsmallest
+from itertools import combinations
 
 from crawler.facts import lexicon, scope
 from crawler.facts.confirm import Confirmation, confirm, conflict
@@ -13,8 +14,9 @@ from crawler.facts.same import objection_to
 
 # Each mention meets a bounded number of others, which keeps the cost linear.
 _PROBES = 4
-_POSTINGS = 300
-_CANDIDATES = 40
+_POSTINGS = 5000
+_HITS = 400
+_CANDIDATES = 25
 _SECONDS_KEPT = 8
 
 
@@ -29,10 +31,11 @@ class Links:
 
 def link(library: Library) -> Links:
     found, links = library.mentions, Links()
-    postings: dict[str, list[int]] = defaultdict(list)
+    postings: dict[str, set[int]] = defaultdict(set)
     for index, mention in enumerate(found):
         for term in mention.statement.terms:
-            postings[term].append(index)
+            if len(postings[term]) < _POSTINGS:
+                postings[term].add(index)
     for index, claim in enumerate(found):
         if not claim.stands_alone:
             continue
@@ -76,23 +79,24 @@ def groups(library: Library, links: Links) -> Iterator[tuple[int, list[int], Con
         yield index, members, confirmation
 
 
-def _candidates(claim: Mention, library: Library, postings: dict[str, list[int]]) -> list[int]:
+def _candidates(claim: Mention, library: Library, postings: dict[str, set[int]]) -> list[int]:
     """The mentions in other documents that share most of the claim's terms, found by its rarest ones."""
     content = claim.statement.content
-    rarest = sorted((len(postings[term]), term) for term in content if len(postings[term]) > 1)[:_PROBES]
-    hits = Counter(chain.from_iterable(postings[term][:_POSTINGS] for _, term in rarest))
-    enough = 2 if len(rarest) == _PROBES else 1
+    shared = sorted((len(postings[term]), term) for term in content if len(postings[term]) > 1)
+    probes = [postings[term] for _, term in shared[:_PROBES]]
+    hits = set().union(*(a & b for a, b in combinations(probes, 2)))
+    document = library.pages[claim.url].document
     scored = []
-    for index, count in hits.items():
+    for index in nsmallest(_HITS, hits) if len(hits) > _HITS else hits:
         other = library.mentions[index]
-        if count >= enough and other.url != claim.url:
-            common = len(content & other.statement.terms)
-            if (
-                2 * common >= len(content)
-                and scope.may_meet(claim.scope, other.scope)
-                and library.different(claim, other)
-            ):
-                scored.append((-common, len(other.text), index))
+        common = len(content & other.statement.terms)
+        if (
+            2 * common >= len(content)
+            and library.pages[other.url].document != document
+            and scope.may_meet(claim.scope, other.scope)
+            and library.different(claim, other)
+        ):
+            scored.append((-common, len(other.text), index))
     return [index for *_, index in sorted(scored)[:_CANDIDATES]]
 
 

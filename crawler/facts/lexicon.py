@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from snowballstemmer.english_stemmer import EnglishStemmer
+from Stemmer import Stemmer
 
 
 def words(text: str) -> frozenset[str]:
@@ -66,7 +66,7 @@ _UNSTEMMED = words("based exactly receiver authority general organization univer
 
 def _stem(word: str) -> str:
     # The stemmer keeps its state in the instance, so threads must not share one.
-    return word if word in _UNSTEMMED or not word.isalpha() else str(EnglishStemmer().stemWord(word))
+    return word if word in _UNSTEMMED or not word.isalpha() else str(Stemmer("english", 0).stemWord(word))
 
 
 _MEANINGS = {

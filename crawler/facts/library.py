@@ -12,8 +12,8 @@ from crawler.facts.mentions import Mention, mentions
 from crawler.pages.settings import Source
 from crawler.text.model import Text
 
-# One copy is quoted and the next are spares. More would add cost and no evidence.
-_COPIES_KEPT = 3
+# Of each publisher, one copy is quoted and the next is a spare. More would add cost and no evidence.
+_COPIES_KEPT = 2
 _SKETCH = 6
 _TYPOGRAPHY = re.compile(r"""[\s"'`\\‘’“”‑–—-]|\.\.\.|…""")
 

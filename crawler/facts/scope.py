@@ -61,6 +61,7 @@ def of_tab(label: str) -> Scope:
     return {**of_heading(label), **_scope({"sdk": _SDK.findall(label)})} if label else {}
 
 
+@lru_cache(maxsize=10_000)
 def of_words(text: str) -> Scope:
     return _found(_IN_WORDS, text)
 
@@ -88,9 +89,12 @@ def may_meet(a: Scope, b: Scope) -> bool:
 
 def terms(scope: Scope) -> frozenset[str]:
     """The words that go without saying in a scope."""
-    return frozenset(
-        term_of(part) for values in scope.values() for value in values for part in value.split("-")
-    )
+    return frozenset().union(*map(_terms, scope.values()))
+
+
+@lru_cache(maxsize=1000)
+def _terms(values: frozenset[str]) -> frozenset[str]:
+    return frozenset(term_of(part) for value in values for part in value.split("-"))
 
 
 def shown(scope: Scope) -> dict[str, str]:
