@@ -94,7 +94,7 @@ def test_a_file_saved_on_windows(encoding):
         ('store.path = "a\\u0000"', "NUL"),
         ('store.path = "~no-such-user/a"', "home directory"),
         ("[store\n", "is not valid TOML"),
-        ("a = " + "[" * 5000, "nested too deeply"),
+        ("a = " + "[" * 200_000, "nested too deeply"),
     ],
     ids=lambda value: value[:30],
 )

@@ -11,7 +11,7 @@ import pytest
 
 from api.demo.publishers import corpus_site, sample_sites
 from store.errors import SecondsourceError
-from tests.rig.places import GUARD, ROOT, shared
+from tests.rig.places import GUARD, ROOT
 from tests.rig.processes import COMMAND, wait_for
 
 PACKAGES = ("api", "crawler", "schedules", "store")
@@ -45,10 +45,10 @@ def test_the_wheel_holds_every_file_and_runs_the_demo_outside_the_checkout(tmp_p
     assert [file.name for file in work.iterdir()] == ["secondsource.toml"]
 
 
-def test_the_demo_serves_a_checkout_until_it_is_stopped(tmp_path):
+def test_the_demo_serves_a_folder_until_it_is_stopped(tmp_path):
     output = tmp_path / "output.json"
     with output.open("w") as file:
-        command = [COMMAND, "demo", "--corpus", shared("corpus/x402"), "--serve", "--json"]
+        command = [COMMAND, "demo", "--corpus", ROOT / "api/demo/pages", "--serve", "--json"]
         process = subprocess.Popen(command, stdout=file, cwd=tmp_path)
     try:
         wait_for(lambda: output.read_text().endswith("\n}\n") or process.poll() is not None, "the tour", 300)

@@ -76,9 +76,11 @@ def ask(publisher, tmp_path):
 def test_a_quote_removed_after_the_crawl_is_never_served(publisher, ask, replacement):
     quote = SENTENCE.replace("`", "")
     assert quote in [evidence["quote"] for evidence in ask()["claims"][0]["evidence"]]
-    publisher.put("specification/http.md", PAGE.replace(SENTENCE, replacement))
+    # The header's other mentions go too, so that there is no spare to answer with.
+    before, after = PAGE.split(SENTENCE)
+    publisher.put("specification/http.md", before + replacement + after.replace("PAYMENT-REQUIRED", "OTHER"))
     brief = ask()
-    assert brief["status"] == "fail"
+    assert brief["status"] == "fail", brief["answer"]
     assert quote not in [evidence["quote"] for claim in brief["claims"] for evidence in claim["evidence"]]
     assert quote not in [brief["answer"], *(claim["text"] for claim in brief["claims"])]
 
