@@ -1,8 +1,4 @@
-"""How deeply JSON is nested, found without parsing it.
-
-Catching RecursionError is not enough. Importing py_ecc, as web3 and x402 do, raises the recursion
-limit to 100,000, and `json.loads` then overflows the C stack and kills the process.
-"""
+"""How deeply JSON is nested, found without parsing it."""
 
 import re
 from itertools import accumulate
