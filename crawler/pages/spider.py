@@ -114,6 +114,7 @@ def scrapy_settings(settings: CrawlSettings) -> dict[str, Any]:
         "RETRY_TIMES": 1,
         "RETRY_HTTP_CODES": [429, 500, 502, 503, 504],
         "RETRY_EXCEPTIONS": [],
+        "RETRY_GIVE_UP_LOG_LEVEL": "DEBUG",  # the outcome reports it
         # Breadth first, so that a cap cuts off the remotest pages.
         "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
         "WARN_ON_GENERATOR_RETURN_VALUE": False,

@@ -140,3 +140,9 @@ def test_a_certificate_that_nobody_vouches_for_is_refused(site, tmp_path):
         site.sources = [Source(**publisher.source())]
         assert "certificate" in site.crawl().failures[0]["error"]
         assert publisher.requests == []
+
+
+def test_a_server_error_is_tried_twice_and_reported_only_in_the_outcome(site, caplog):
+    site.put("/llms.txt", "", status=503)
+    assert "HTTP 503" in site.crawl().failures[0]["error"]
+    assert (len(site.hits("/llms.txt")), caplog.messages) == (2, [])
