@@ -6,7 +6,17 @@ import pytest
 from typer.testing import CliRunner
 
 from api.cli.main import app
-from tests.api.console.scene import HOSTILE, NEW_PROXY, PROXY, QUOTE, fill_pages, opened
+from tests.api.console.scene import (
+    GUIDE,
+    HOSTILE,
+    NEW_PROXY,
+    PROXY,
+    QUESTION,
+    QUOTE,
+    SPECIFICATION,
+    fill_pages,
+    opened,
+)
 from tests.rig.processes import run
 
 ATOM = "{http://www.w3.org/2005/Atom}"
@@ -183,3 +193,16 @@ def test_an_extractor_upgrade_does_not_show_as_an_edit(desk):
         )
     [hunk] = desk.client.get(f"/changes/{id}").json()["diff"]
     assert [line["before"] for line in hunk["lines"] if line["op"] != "same"] == ["The fee is 1 cent."]
+
+
+def test_a_moved_page_keeps_the_briefs_that_quoted_it_under_its_old_address(desk):
+    desk.publish("/guide.md", GUIDE, reindex=False)
+    desk.publish("/old.md", SPECIFICATION)
+    brief = desk.ask(QUESTION)
+    desk.publisher.put("/new.md", SPECIFICATION)
+    moved = desk.publish("/old.md", "", status=301, headers={"Location": "/new.md"})
+    assert "The text is the same." in command(desk, "diff", moved)
+    # Only extended, so the quote's words are still in the body.
+    extended = SPECIFICATION.replace("In the `PAYMENT-RESPONSE`", "Not so: In the `PAYMENT-RESPONSE`")
+    change = desk.client.get(f"/changes/{desk.publish('/new.md', extended)}").json()
+    assert [(entry["id"], entry["quote"]) for entry in change["briefs"]] == [(brief.id, QUOTE)]

@@ -175,7 +175,7 @@ def test_only_the_suspect_version_that_was_shown_is_accepted(desk):
     desk.publish("/a.md", scene.WALLETS)
     desk.publish("/a.md", "# Gone\n\nWe withdrew this.")
     shown = desk.page("/a.md").suspect_id
-    assert "It says: Gone We withdrew this." in text_of(desk, "/pages/1/suspect")
+    assert "It says: “Gone We withdrew this.”" in text_of(desk, "/pages/1/suspect")
     desk.publish("/a.md", scene.WALLETS)
     desk.publish("/a.md", "# Log in\n\nPlease log in to continue.")
     assert submit(desk.client, "/console/pages/1/suspect", "/accept", version=shown).status_code == 409
