@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from itertools import product
 from typing import NamedTuple
 
 from api.briefs.candidates import Candidate, Indexed, Second
@@ -12,9 +13,29 @@ from crawler.facts import lexicon, scope
 from crawler.facts.scope import Scope
 
 # How much of a question's word a passage accounts for, by where it has the word.
-_OWN, _HEADING, _SECOND, _NEARBY, _RELATED, _IN_SCOPE = 1.0, 0.8, 0.65, 0.45, 0.85, 0.4
-_NARROWER = 0.12  # the cost of each way in which a passage is more specific than the question
+_HEADING = 0.8
+_SECOND = 0.75
+_NEARBY = 0.45
+_IN_SCOPE = 0.4  # what holds everywhere holds where the question asks
+_RELATED = 0.8  # of the above, when it has only a related word
+
+_ENOUGH = 0.7  # of the whole question, by weight; one word that many documents have may go unanswered
+_ENOUGH_OWN = 0.5  # of its subject, in the passage's own words
+
+
+# What raises and lowers a passage's rank.
+_FOCUS = 0.15
+_PHRASING = 0.15
+_NARROWER = 0.16
+_RULING = 0.06
+
+_DEPENDENT = 0.08
+_STRAY = 0.03
+
 _ONLY = lexicon.term_of("only")
+_LIMITS = lexicon.terms("limit bound cap maximum minimum")
+_LOOSE_KINDS = ("party", "name", "network")  # many passages hold one, so a shared one shows nothing
+_RULE = re.compile(r"(?i)\b(?:must|may|cannot|not|never)\b")
 _HEADER = re.compile(r"[A-Z]+-[A-Z-]{2,}")
 
 
@@ -24,94 +45,132 @@ class Fit(NamedTuple):
     answer: frozenset[str]  # the values in it that are of the kind asked for
     coverage: float  # the share of the question, by weight, that it accounts for
     score: float  # for ranking
+    has: frozenset[str]  # the question's telling terms that it has, or stands under
     narrower: int  # in how many ways it is more specific than the question
-    lacking: list[str]  # the question's words that it does not account for
     objection: str  # why it cannot be the answer; empty if it can
+    shortfall: str  # what of the question it leaves unanswered; empty if nothing
 
 
 def fit(query: Query, candidate: Candidate) -> Fit:
     mention = candidate.mention
     asked = _where_asked(query, mention)
     seconds = [second for second in candidate.seconds if scope.shared(second.scope, asked) is not None]
-    seconds.sort(key=lambda s: (narrower(query, s.scope, mention), -len(s.scope.keys() & asked.keys())))
-    answer = answer_in(query, mention)
-    credits = _credits(query, mention, seconds, asked, answer is not None)
-    coverage = sum(query.weights[term] * credit for term, credit in credits.items()) / (
-        sum(query.weights.values()) or 1
-    )
-    lacking = sorted(
-        term
-        for term, credit in credits.items()
-        if not credit and query.weights[term] > 1 and term not in lexicon.COMMONPLACE
-    )
-    strays = [value for value in mention.values if value not in query.weights and value not in (answer or ())]
-    specific = narrower(query, mention.scope, mention)
-    score = (
-        coverage
-        + 0.15 * len(mention.content & query.weights.keys()) / len(mention.content)
-        + 0.15 * len(query.pairs & mention.pairs) / max(len(query.pairs), 1)
-        - 0.03 * min(len(strays), 3)
-        - 0.08 * bool(mention.mechanisms and mention.mechanisms.isdisjoint(query.weights))
-        - _NARROWER * specific
-        - (0.04 * narrower(query, seconds[0].scope, mention) if seconds else 0)
-        - _awkwardness(mention)
-    )
+    seconds.sort(key=lambda s: (_narrower(query, s.scope, mention), -len(s.scope.keys() & asked.keys())))
+    where = seconds[0].scope if seconds else mention.scope
+    of_kind = answer_in(query, mention)
+    answer = frozenset() if of_kind is None or query.kind in _LOOSE_KINDS else of_kind
+    own = mention.terms | (frozenset() if of_kind is None else KIND_WORDS.get(query.kind, frozenset()))
+    own |= scope.terms(query.scope) - scope.terms(asked)
+    credits = _credits(query, mention, own, seconds)
+    coverage = _share(query, credits, query.weights.keys())
+    narrower = _narrower(query, mention.scope, mention)
+    narrower += bool(mention.mechanisms) and mention.mechanisms.isdisjoint({*query.weights, *(of_kind or ())})
     if scope.shared(mention.scope, asked) is None:
         objection = "it applies elsewhere"
     elif absent := query.needed - {term for term, credit in credits.items() if credit >= _NEARBY}:
         objection = f"it does not mention {min(absent)}"
-    elif specific and _is_general(query):
-        objection = "it is about a special case that the question does not name"
-    elif answer is None:
+    elif of_kind is None:
         objection = f"it gives no {query.kind}"
+    elif narrower and (_is_general(query) or not (answer or query.subject <= own | mention.context)):
+        objection = "it is about a special case that the question does not name"
+    elif (not answer or "extension" in where) and _is_wider(where, asked, own):
+        objection = "it is not about the scheme or network that the question names"
     elif query.kind == "reason" and query.agent and mention.agent & lexicon.PARTIES - query.agent:
         objection = "another party acts in it"
+    elif _is_opposite(query, mention):
+        objection = "it is about the opposite case"
     else:
         objection = ""
-    return Fit(candidate, seconds, answer or frozenset(), coverage, score, specific, lacking, objection)
+    score = coverage + _merit(query, mention, of_kind or frozenset()) - _NARROWER * narrower
+    score -= _NARROWER / 4 * _narrower(query, where, mention)
+    has = frozenset(
+        term for term in query.subject - lexicon.COMMONPLACE if credits[term] >= _SECOND * _RELATED
+    )
+    shortfall = _shortfall(query, credits, coverage)
+    if not (shortfall or answer) and _own_share(query, mention, own) < _ENOUGH_OWN:
+        # A value under the right heading is an answer. A sentence has to say it itself.
+        shortfall = "only its surroundings are about the question"
+    return Fit(candidate, seconds, answer, coverage, score, has, narrower, objection, shortfall)
 
 
 def _where_asked(query: Query, mention: Indexed) -> Scope:
-    """ "Only on EVM" answers whether something works on any other network."""
+    """A passage that says "only on EVM" answers whether something works on any other network."""
     if query.is_yes_or_no and _ONLY in mention.terms and mention.terms & scope.NETWORKS.keys():
         return {name: values for name, values in query.scope.items() if name != "network"}
     return query.scope
 
 
-def _credits(
-    query: Query, mention: Indexed, seconds: list[Second], asked: Scope, answers_kind: bool
-) -> dict[str, float]:
-    others = [second.mention for second in seconds]
-    where = seconds[0].scope if seconds else mention.scope
+def _credits(query: Query, mention: Indexed, own: frozenset[str], seconds: list[Second]) -> dict[str, float]:
     places = (
-        (_OWN, mention.terms | (KIND_WORDS.get(query.kind, frozenset()) if answers_kind else frozenset())),
-        (_OWN, scope.terms(where) | (scope.terms(query.scope) - scope.terms(asked))),
-        (_HEADING, mention.context),
-        (_SECOND, frozenset().union(*(other.terms | other.context for other in others))),
-        # What holds everywhere holds where the question asks.
-        (
-            _IN_SCOPE,
-            scope.terms(query.scope)
-            | (query.weights.keys() & scope.NETWORKS.keys() if query.kind != "chain" else set()),
-        ),
+        (1, own | _scope_names(mention.scope)),
+        (_HEADING, mention.context | (scope.terms(seconds[0].scope) if seconds else frozenset())),
+        (_SECOND, frozenset().union(*(second.mention.terms | second.mention.context for second in seconds))),
         (_NEARBY, mention.nearby),
+        (_IN_SCOPE, query.weights.keys() - query.subject if query.kind != "chain" else frozenset()),
     )
     credits = dict.fromkeys(query.weights, 0.0)
     for credit, terms in places:
         for term, best in credits.items():
-            if best < credit and term in terms:
-                credits[term] = credit
-            elif best < credit * _RELATED and not terms.isdisjoint(RELATED.get(term, ())):
-                credits[term] = credit * _RELATED
+            if best < credit:
+                credits[term] = max(best, credit * _presence(term, terms))
     return credits
 
 
-def narrower(query: Query, where: Scope, mention: Indexed) -> int:
+def _presence(term: str, terms: Set[str]) -> float:
+    return 1 if term in terms else 0 if terms.isdisjoint(RELATED.get(term, ())) else _RELATED
+
+
+def _share(query: Query, credits: dict[str, float], terms: Set[str]) -> float:
+    total = sum(query.weights[term] for term in terms)
+    return sum(query.weights[term] * credits[term] for term in terms) / total if total else 0
+
+
+def _shortfall(query: Query, credits: dict[str, float], coverage: float) -> str:
+    lacking = sorted(term for term in query.subject - lexicon.COMMONPLACE if not credits[term])
+    if len(lacking) > (coverage >= _ENOUGH and (query.rare | lexicon.DECISIVE).isdisjoint(lacking)):
+        return f"it says nothing of {', '.join(lacking)}"
+    return f"it covers {coverage:.0%} of the question" if coverage < _ENOUGH else ""
+
+
+def _own_share(query: Query, mention: Indexed, own: frozenset[str]) -> float:
+    subject = query.subject - _scope_names(mention.scope) or query.subject or query.weights.keys()
+    return _share(query, {term: _presence(term, own) for term in subject}, subject)
+
+
+def _is_opposite(query: Query, mention: Indexed) -> bool:
+    """Asked about "the same payload", the passage is about "a different payload"."""
+    for words in lexicon.CONTRASTS:
+        for ours, theirs in product(
+            query.subject & words - lexicon.COMMONPLACE, mention.content & words - query.subject
+        ):
+            swapped = {pair - {ours} | {theirs} for pair in query.pairs if ours in pair}
+            if ours not in mention.terms or swapped & mention.pairs:
+                return True
+    return False
+
+
+def _merit(query: Query, mention: Indexed, answer: frozenset[str]) -> float:
+    """A passage that is about the question and little else, in the question's own phrases, ranks higher."""
+    wants_rule = query.is_yes_or_no or not query.subject.isdisjoint(_LIMITS)
+    strays = mention.values.keys() - query.weights.keys() - answer
+    # A row that sets versions side by side also shows a value that was not asked for.
+    shows_other = " | " in mention.text and any(
+        n.lower() not in mention.terms for n in _HEADER.findall(mention.text)
+    )
+    return (
+        _FOCUS * len(mention.content & query.weights.keys()) / len(mention.content)
+        + _PHRASING * len(query.pairs & mention.pairs) / max(len(query.pairs), 1)
+        - _STRAY * (min(len(strays), 3) + 5 * shows_other + mention.text.endswith(":"))
+        + _RULING * (wants_rule and bool(_RULE.search(mention.text)))
+        - _DEPENDENT * (not mention.stands_alone)
+    )
+
+
+def _narrower(query: Query, where: Scope, mention: Indexed) -> int:
     """In how many ways a scope is more specific than the question."""
     named = query.weights.keys()
     # A network's rules are written scheme by scheme, so naming the network is enough.
     implied = ("version", query.kind, "scheme" if "network" in query.scope else "")
-
     return sum(
         not any(_is_named(value, named) for value in values)
         and named.isdisjoint(mention.context & mention.values.keys())
@@ -123,22 +182,26 @@ def narrower(query: Query, where: Scope, mention: Indexed) -> int:
 def _is_named(name: str, asked: Set[str]) -> bool:
     """By its first word, by most of its words, or by its initials."""
     words = [lexicon.term_of(word) for word in name.split("-")]
-    opens = words[0] in asked and words[0] not in lexicon.COMMONPLACE
     telling = set(words) - lexicon.FUNCTION_WORDS
-    return opens or 3 * len(asked & telling) > 2 * len(telling) or "".join(word[0] for word in words) in asked
+    opens = words[0] in asked and words[0] not in lexicon.COMMONPLACE
+    return opens or 3 * len(asked & telling) > 2 * len(telling) or _initials(name) in asked
+
+
+def _scope_names(where: Scope) -> frozenset[str]:
+    return scope.terms(where).union(map(_initials, where.get("extension", ())))
+
+
+def _initials(name: str) -> str:
+    return "".join(word[:1] for word in name.split("-"))
+
+
+def _is_wider(where: Scope, asked: Scope, own: frozenset[str]) -> bool:
+    named = {name: values for name, values in asked.items() if name != "version"}
+    return bool(named) and named.keys().isdisjoint(where) and own.isdisjoint(scope.terms(named))
 
 
 def _is_general(query: Query) -> bool:
     """Whether nothing in the question singles out a corner of the protocol."""
-    plain = lexicon.COMMONPLACE | KIND_WORDS.get(query.kind, frozenset())
-    return query.kind != "meaning" and all(
-        weight < 1 or term in plain for term, weight in query.weights.items()
+    return query.kind != "meaning" and query.subject <= lexicon.COMMONPLACE | KIND_WORDS.get(
+        query.kind, frozenset()
     )
-
-
-def _awkwardness(mention: Indexed) -> float:
-    """A row that sets versions side by side also shows a value that was not asked for."""
-    hidden = " | " in mention.text and any(
-        name.lower() not in mention.terms for name in _HEADER.findall(mention.text)
-    )
-    return 0.15 * hidden + 0.03 * mention.text.endswith(":") + 0.08 * (not mention.stands_alone)

@@ -12,11 +12,17 @@ _LIMITS = lexicon.terms("maximum minimum default")
 _CUES = {
     "reason": re.compile(r"\b(?:because|since|so that|to (?:avoid|mitigate|reduce)|prevent\w*|ensur\w+)\b"),
     "time": re.compile(r"(?i)\b(?:when|after|before|once|upon|during|if|until|time|on (?:every|each|\d+))\b"),
-    "token": re.compile(r"\b[A-Z]{3}.*\b(?:token|asset)|(?i:token|asset).*\b[A-Z]{3}"),
+    "steps": re.compile(
+        r"\b(?:by|via|using|when|must|MUST|should)\b|^(?:\w+: )?(?:Add|Set|Use|Call|Retry|Send)\b"
+    ),
+    "token": re.compile(
+        r"\b(?!MUST|MAY|NOT)[A-Z]{3}\S*(?: \S+){0,3} (?:token|asset)|\b[Aa]ny(?: \S+){1,3} (?:token|asset)"
+    ),
 }
+_DESCRIPTION = re.compile(r"\| [^|]*[a-z] [a-z]")
 _SUBJECT = re.compile(
     r"(?:[\w ]{1,25}: )?(.{1,60}?) (?:[-—|]|(?:is|are) (?:an?|the)|enables|provides|lets|allows|adds"
-    r"|implements|represents|contains|indicates) "
+    r"|implements|represents|contains|(?<=field )indicates|transfers) "
 )
 
 
@@ -35,7 +41,11 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
                 if "<" not in value and scope.NETWORKS.get(shape.rstrip(":")) in query.scope["network"]
             )
         case "field" if mention.key and mention.text[0].islower() and len(mention.key) < 3:
-            found = mention.key - query.weights.keys() if "code" not in new.values() else frozenset()
+            found = (
+                mention.key - query.weights.keys() - scope.terms(mention.scope)
+                if "code" not in new.values()
+                else frozenset()
+            )
         case "duration":
             found = frozenset(value for value, shape in new.items() if shape.startswith("number "))
         case "quantity":
@@ -45,12 +55,17 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
             found = mention.agent & lexicon.PARTIES or mention.terms & lexicon.PARTIES
         case "extension" | "scheme":
             names = mention.scope.get(query.kind, frozenset())
-            opening = {token.term for token in tokens(mention.text[:60])}
+            opening = _terms(mention.text[: 18 + max(map(len, names), default=0)])
             found = (
                 names if scope.terms({query.kind: names}) - lexicon.FUNCTION_WORDS <= opening else frozenset()
             )
         case "network":
             found = frozenset(mention.terms & scope.NETWORKS.keys())
+        case "name":
+            named = (token.term for token in tokens(mention.text) if token.kind in ("name", "value"))
+            found = frozenset(named) - query.weights.keys() - lexicon.COMMONPLACE - scope.terms(mention.scope)
+        case "time" if mention.key:
+            return None
         case "meaning":
             return frozenset() if _is_about(query, mention) else None
         case kind if kind not in SHAPES:
@@ -61,11 +76,20 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
 def _is_about(query: Query, mention: Indexed) -> bool:
     """A passage that opens with what was asked about says what it is; one that only mentions it may not."""
     subject = mention.key
+    if " | " in mention.text and not _DESCRIPTION.search(mention.text):
+        return False
     if not subject and (opening := _SUBJECT.match(mention.text)):
-        subject = (
-            frozenset(token.term for token in tokens(opening[1]) if token.kind != "mark") - lexicon.FILLERS
-        )
+        subject = _terms(opening[1]) - lexicon.FILLERS
+    telling = query.subject - lexicon.COMMONPLACE
+    if not subject:  # a thing with a name of several words is seldom mentioned in passing
+        return len(telling) > 1 and telling <= _terms(mention.text[:50])
+    if telling & mention.terms - subject - scope.terms(mention.scope):
+        return False
     named = query.weights.keys() | (mention.context & scope.terms(mention.scope))
     # "The exact scheme" is not the field called scheme.
     sort = query.scope.keys() & subject if lexicon.term_of("field") not in query.weights else set()
     return bool(subject & named - sort) and len(subject - named) <= len(subject) // 3
+
+
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(token.term for token in tokens(text) if token.kind != "mark")

@@ -20,6 +20,7 @@ _IN_QUESTIONS = {
     "scheme": re.compile(r"\b(exact)\b(?! (?:amount|same|name|value|header|format))"),
     "transport": re.compile(r"\b(a2a)\b|\b(?:over|via|in|an?|with) (mcp)\b(?! tools? (?:is|are|uniq|ident))"),
 }
+_FEW_DOCUMENTS = 6
 _VERSIONS = [f"scope:v{number}" for number in range(1, 10)]
 
 
@@ -27,12 +28,14 @@ _VERSIONS = [f"scope:v{number}" for number in range(1, 10)]
 class Query:
     text: str  # as understood: typos mended, and identifiers in the documents' letter case
     weights: dict[str, float]  # by rarity in the documents
+    subject: frozenset[str]  # the terms that say what is asked, not where it applies
+    rare: frozenset[str]  # the terms that only a few documents have
     pairs: frozenset[frozenset[str]]  # its neighbouring terms
     needed: frozenset[str]  # the identifiers and numbers that it names
     unknown: tuple[str, ...]  # its words that no document has
     kind: str  # of answer: "header", "status", "meaning", …
     scope: Scope
-    named_version: bool
+
     is_yes_or_no: bool
     agent: frozenset[str]
 
@@ -52,7 +55,7 @@ def understand(question: str, store: Store) -> Query:
         if hit := pattern.search(lower):
             value = hit[hit.lastindex or 0]
             where.setdefault(name, frozenset([scope.NETWORKS.get(value, value)]))
-    named_version = "version" in where
+
     strangers = {
         token.term
         for token in found
@@ -61,11 +64,11 @@ def understand(question: str, store: Store) -> Query:
     unknown = [
         word for word in re.findall(r"[/\w][\w./-]*\w|\w", text) if _terms(word) & strangers
     ] or sorted(strangers)
-    compounds = re.findall(r"(?<=\s)[A-Z]\w+(?:-[A-Z]\w+)+", text)  # written as one name, so meant as one
+    compounds = re.findall(r"(?<=\s)[A-Z]\w+-[A-Z]\w+(?![\w-])", text)  # written as one name, so meant as one
     known = facts.spellings(store, map(str.lower, compounds))
     unknown += [name for name in compounds if name.lower() not in known and not scope.of_words(name)]
     unknown += [version for version in where.get("version", ()) if f"scope:{version}" not in counts]
-    if not named_version and (current := _current_version(counts)):
+    if "version" not in where and (current := _current_version(counts)):
         where["version"] = frozenset([current])
     # Words that name the scope say where to look, and the rest say for what.
     setting = scope.terms(where) | scope.NETWORKS.keys()
@@ -77,12 +80,13 @@ def understand(question: str, store: Store) -> Query:
             * (0.15 if _is_slight(term) else 0.4 if term in setting else 1)
             for term in asked
         },
+        subject=frozenset(term for term in asked - setting if not _is_slight(term)),
+        rare=frozenset(term for term in asked if counts.get(term, (0, 0))[1] < _FEW_DOCUMENTS),
         pairs=near_pairs([token.term for token in found if not _is_slight(token.term)], 1),
         needed=frozenset(token.term for token in found if token.kind == "value"),
         unknown=tuple(dict.fromkeys(unknown)),
         kind=next((kind for kind, pattern in KINDS if pattern.search(lower)), ""),
         scope=where,
-        named_version=named_version,
         is_yes_or_no=bool(_YES_OR_NO.search(lower)),
         agent=read(re.sub(r"(?i)^why (?:does|do|must|is) ", "", text)).agent & lexicon.PARTIES,
     )
@@ -90,7 +94,7 @@ def understand(question: str, store: Store) -> Query:
 
 def rarity(term: str, uses: int, total: int) -> float:
     """Capped, so that one odd word cannot outweigh the rest. A few pages say little about what is rare."""
-    return min(2.7 if term in lexicon.COMMONPLACE else 4.5, math.log(1.5 + max(total, 1000) / (uses + 1)))
+    return min(2.0 if term in lexicon.COMMONPLACE else 4.5, math.log(1.5 + max(total, 1000) / (uses + 1)))
 
 
 def _is_slight(term: str) -> bool:

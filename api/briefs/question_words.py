@@ -7,18 +7,20 @@ from crawler.facts.lexicon import term_of, terms
 # Words that shape a question without saying what it is about. They count only if a passage has them.
 EVERYDAY = terms(
     """
-    tell know show explain describe say said state mention list ask wonder want need like please help
-    understand get got go goes went gone going come came back put take taken keep kept look see seen try
-    trying hit run end work handle deal apply mean meaning purpose point role job reason kind sort type
-    thing stuff something anything someone somebody anyone everyone else other another one ones me my mine
-    myself us him her his why where when much many often far ever even still yet again really actually
-    exactly basically usually normally possible possibly ok okay fine right correct correctly properly true
-    able supposed expected allowed good best new current latest today out up down off around away together
-    first next then later time times doc docs documentation spec specification official officially rule
-    rules guide section according called named name term word string value values option available involved
-    responsible part case cases money duration does done doing happen happens exist rely relies depend
-    affect differ different difference needs require any all some more less most instead than way ways start
-    finish itself own
+    tell know show explain describe say said state mention ask wonder want need like please help understand get
+    got go goes went gone going come came back put take taken keep kept look see seen try trying hit run end work
+    handle deal apply mean meaning purpose point role job reason kind sort thing stuff something anything someone
+    somebody anyone everyone else other another one ones me my mine myself us him her his im ive whats hows dont
+    why where when much many often far ever even still yet again really actually exactly basically usually
+    normally possible possibly ok okay fine right correct correctly properly true able supposed expected allowed
+    good best new old current latest today out up down off around away together next then later time times doc
+    docs documentation spec specification official officially rule rules guide section according called named
+    name term terminology definition concept overview summary idea word string value values number option
+    available involved responsible part case cases money duration does done doing happen happens exist rely
+    relies depend affect differ difference needs require any all some more less most instead than way ways start
+    finish itself own several various among besides regarding concerning during stand refer express calculate
+    compute derive formula detect publish release offered expect receive exact precise specifically general
+    overall main basic simple normal typical usual quick briefly example detail behavior behaviour feature
     """
 )
 
@@ -31,6 +33,11 @@ REWORDINGS = tuple(
         (r"twice|two times|more than once|(?:a )?second(?! *s\b)(?= [a-z])", "duplicate"),
         (r"(?:more|higher|greater) than|above|beyond", "exceed"),
         (r"how long", "duration"),
+        (r"(?:went|goes|go|gone) through|works? out", "succeeds"),
+        (r"tx|txn", "transaction"),
+        (r"dedupe?|de-?dup\w*", "duplicate"),
+        (r"min(?= |$)", "minimum"),
+        (r"non-(?=\w)", "other "),
         (r"(?:is|are) (?:it )?(?:allowed|permitted|possible)|one|up to", ""),
     )
 )
@@ -64,7 +71,7 @@ code: status
 purchase buy bought: pay
 avoid protect protection block: prevent
 login signin: authenticate
-receipt: result respond
+
 result: respond status
 report notify signal: communicate respond status result
 catalog index listing listed register: catalog discover
@@ -81,6 +88,11 @@ locally: independently
 
 allowance: approval
 approve: allowance
+missing: insufficient absent
+algorithm: scheme type
+package npm library: package sdk
+age: recent
+minimum maximum: character
 encoding encoded encode: base64 encoded
 based built: implement compliant
 standard format: format standard
@@ -124,15 +136,15 @@ _KINDS = (
     ("error", r"WHICH(?:error)\b|^KEYWORDS\berror\b"),
     (
         "chain",
-        r"\b(?:network|chain|caip-?2) (?:id|identifier|string)\b(?!s)|\b(?:id|identifier) (?:of|for)\b",
+        r"\b(?:network|chain|caip-?2) (?:id|identifier|string)s?\b|\b(?:id|identifier) (?:of|for)\b|caip-?2\W*$",
     ),
-    ("standard", r"WHICH(?:standard|format)\b|^KEYWORDS\b(?:standard|format)\b"),
+    ("standard", r"WHICH(?:standard|format|rfc|eip)s?\b|^KEYWORDS\b(?:standard|format)\b"),
     ("encoding", r"\bhow\b.*\bencoded\b|\bencoding\b"),
     ("address", r"WHICH(?:address)\b|\bwhat(?:'s| is) the\b.{0,30}\baddress\b"),
     ("extension", r"WHICH(?:extension)\b|^KEYWORDS\bextension (?:to|for|that)\b"),
     ("scheme", r"WHICH(?:scheme)\b"),
     ("network", r"WHICH(?:network|chain|blockchain)s?\b(?! id)"),
-    ("token", r"WHICH(?:token|asset|coin)s?\b"),
+    ("token", r"WHICH(?:token|asset|coin)s?\b(?! transfer)"),
     (
         "duration",
         r"\bhow (?:long|old)\b|(?:\bwhat(?:'s| is)|^KEYWORDS).*\b(?:timeout|ttl|lifetime|eviction time)\b",
@@ -140,9 +152,11 @@ _KINDS = (
     (
         "quantity",
         r"\bhow (?:many|much|large|big)\b|(?:\bwhat(?:'s| is| are)|^KEYWORDS).*\b(?:max(?:imum)?"
-        r"|min(?:imum)?|smallest|largest|limit|length|size|default)\b",
+        r"|min(?:imum)?|smallest|largest|limit|length|size|default|cap)\b",
     ),
-    ("time", r"^when\b"),
+    ("time", r"^(?:x402\W+)?when\b"),
+    ("steps", r"\bhow (?:do|can|should) (?:i|we|you)\b|\bhow to\b"),
+    ("name", r"WHICH(?:method|sdk|language|package|algorithm|type|tag|version|license|licence)s?\b"),
     (
         "meaning",
         r"\bwhat(?:'s| is| are)\b(?: \S+){1,4}?(?: (?:in|of) [^?]*| for)?\??$|\bwhat(?:'s| is"

@@ -7,7 +7,8 @@ from api.briefs.candidates import Second
 from api.briefs.fit import Fit
 from api.briefs.model import Claim, Draft
 from api.briefs.quoting import Disputed, LivePages
-from api.briefs.search import Selection, is_same_fact, select
+from api.briefs.related import is_same_fact
+from api.briefs.search import Selection, select
 from crawler.facts import documents, scope
 from crawler.pages.live import LiveFetcher
 from crawler.pages.settings import CrawlSettings, Source

@@ -12,7 +12,8 @@ from crawler.pages.settings import Source
 
 # The share of a claim's plain words that its second source may lack, by how many telling terms they share.
 # An identifier counts as two. Names, values, negation, conditions and roles are never spared.
-_SLACK = ((6, 0.45), (4, 0.34), (3, 0.25), (0, 0.0))
+_SLACK = ((6, 0.45), (4, 0.34), (3, 0.25), (2, 0.2), (0, 0.0))
+_SPECIAL_SLACK = 0.26
 _PUBLISHER_SLACK = 0.5
 _NEAR_DUPLICATE = 0.85
 
@@ -26,8 +27,10 @@ def confirm(
     claim: Mention, second: Mention, claim_source: Source, second_source: Source
 ) -> Confirmation | str:
     """The confirmation, or why there is none. The caller makes sure that the documents differ."""
-    if not claim.statement.values.keys() <= second.statement.terms | second.context | claim.scope.get(
-        "version", set()
+    known = second.statement.terms | second.context
+    if any(
+        shape not in ("version", "field") and value not in known
+        for value, shape in claim.statement.values.items()
     ):
         return "the second lacks one of the claim's values"
     where = _shared_scope(claim, second)
@@ -50,6 +53,10 @@ def confirm(
         common = claim.statement.content & second.statement.terms
         telling = len(common - lexicon.COMMONPLACE) + len(common.intersection(values)) + len(common) // 5
         slack = next(share for least, share in _SLACK if telling >= least) if len(common) > 2 else 0
+        if _corners(second) - _corners(
+            claim
+        ):  # a special case shares many words with the general one by chance
+            slack = min(slack, _SPECIAL_SLACK)
     elif problem := _not_independent(claim, second, claim_source, second_source, values):
         return problem
     else:
@@ -81,13 +88,18 @@ def _shared_scope(a: Mention, b: Mention) -> Scope | None:
 
 def _stand_apart(a: Mention, b: Mention) -> bool:
     """Each is the narrower in some way, such as a network and a transport, and their words differ."""
-    ours, theirs = (
-        {name for name, values in m.scope.items() if name not in ("version", "sdk") and values != {"http"}}
-        for m in (a, b)
-    )
+    ours, theirs = _corners(a), _corners(b)
     common = a.statement.content & b.statement.content
     is_close = len(common - lexicon.COMMONPLACE) >= 3 or not common.isdisjoint(a.statement.values)
     return bool(ours - theirs and theirs - ours) and not is_close
+
+
+def _corners(mention: Mention) -> set[str]:
+    return {
+        name
+        for name, values in mention.scope.items()
+        if name not in ("version", "sdk") and values != {"http"}
+    }
 
 
 def _known(mention: Mention) -> frozenset[str]:

@@ -1,10 +1,11 @@
 """How two passages with the same words can still differ: negation, force, conditions, roles and order."""
 
 from collections.abc import Iterator, Set
+from dataclasses import replace
 from itertools import pairwise
 
 from crawler.facts import lexicon
-from crawler.facts.statement import Statement, stances
+from crawler.facts.statement import Statement, is_order, stances
 from crawler.facts.tokens import Token
 
 
@@ -14,6 +15,8 @@ def listed(terms: Set[str]) -> str:
 
 def stance_differences(source: Statement, claim: Statement) -> Iterator[str]:
     """Negation, and MUST against SHOULD against MAY. What must be so may be stated as plain fact."""
+    if is_order(source) and not any(clause.modal for clause in source.clauses):
+        source = replace(source, clauses=tuple(replace(clause, modal="must") for clause in source.clauses))
     ours, theirs = stances(claim), stances(source)
     for clause in claim.clauses:
         if clause.negations or clause.modal:

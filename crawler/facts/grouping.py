@@ -53,6 +53,14 @@ def link(library: Library) -> Links:
             seconds.sort(key=lambda pair: _closeness(claim, found[pair[0]], pair[1]))
             links.seconds[index] = seconds[:_SECONDS_KEPT]
     _bar_disputed(found, links)
+    # A row with a column for each version is shown whole, so every column must be confirmed.
+    doubtful = {
+        (m.url, m.offset) for i, m in enumerate(found) if i not in links.seconds or i in links.disputes
+    }
+    for index in [
+        i for i in links.seconds if i not in links.disputes and (found[i].url, found[i].offset) in doubtful
+    ]:
+        del links.seconds[index]
     return links
 
 

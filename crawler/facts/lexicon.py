@@ -31,7 +31,8 @@ sufficient enough
 respond response reply
 create generate construct build prepare produce
 change modify alter modification
-prevent stop
+prevent stop mitigate
+
 remove evict drop delete leave
 select choose pick
 reject decline refuse
@@ -132,6 +133,9 @@ PHRASES = (
     (r"payment (?:instructions|details|terms)", "payment requirements"),
     (r"status codes?", "status"),
     (r"b64|base64[- ]encoded|base-64", "base64"),
+    (r"typescript", "Typescript"),
+    (r"the pay[eo]r", "the client"),
+    (r"of funds", "of tokens"),
     (r"on-chain", "onchain"),
     (r"off-chain", "offchain"),
     (r"sepolia(?: testnet)?", "Sepolia testnet"),
@@ -184,7 +188,7 @@ FUNCTION_WORDS = (
         "and or either both also it they them you we i he she who whom whose what how there here then do "
         "does "
         "did will would eg currently simply just automatically typically directly now already itself "
-        "themselves yourself own such same "
+        "themselves yourself own such  "
         "x402 note following actually s t ll re ve d"
     )
 )
@@ -232,7 +236,23 @@ DECISIVE = (
     | UNITS
     | PARTIES
     | terms(
-        "exactly all always first last default optional mainnet success valid accept maximum minimum "
-        "atomic whole free unique onchain offchain public private body header local verify settle recommended"
+        "header body exactly all always default optional mainnet success maximum minimum atomic free unique recommended accept"
+    )
+)
+# A source may leave out a word of one of these lines, but may not have another of the line in its place.
+CONTRASTS = tuple(
+    terms(line)
+    for line in (
+        "client server facilitator payer recipient",
+        "verify settle",
+        "header body",
+        "request respond",
+        "public private",
+        "onchain offchain local",
+        "first last",
+        "same different",
+        "accept reject",
+        "valid invalid",
+        "atomic whole",
     )
 )

@@ -23,12 +23,12 @@ _NOT_CURRENT = re.compile(
 _DIRECTIONS = re.compile(
     r"(?i)(?:(?:for [\w -]+, )?see|define how|document how|learn more|check out|explore|next,|join|full "
     r"|install|for (?:more|questions)|here(?:'s| is))\b"
-    r"|this (?:page|guide|document|section|example|quickstart|folder)\b|.*\?$"
+    r"|the examples? |this (?:page|guide|document|section|example|quickstart|folder)\b|.*\?$"
 )
 _LEANS_ON_OTHERS = re.compile(
     r"(?i)(?:[\w ]+: )?(?:this(?! scheme| extension)|these|those|that|it|its|they|their|both|such|otherwise"
     r"|however"
-    r"|instead|then|also|and|or|but|so|if (?:not|so|neither)|same (?:as|pattern|structure)|yes|no[.,]"
+    r"|instead|which|then|also|and|or|but|so|if (?:not|so|neither)|same (?:as|pattern|structure)|yes|no[.,]"
     r"|all three|in (?:that|this) case)\b"
     r"|\(|.*(?:\b(?:following|as follows|above|below)\b.*:$|\b(?:to|by|via|of|for|with|includ\w+|contains?"
     r"|that|and|or|is|are)[:,]?$"
@@ -39,6 +39,7 @@ _NO_SUBJECT = re.compile(
     r"|SH)[A-Z]{3,}) )(?!.*\b(?:is|are|requires)\b)"
 )
 _CONDITIONAL = re.compile(r"(?i)(?:when|if|unless) (?!to )")
+_THIS = re.compile(r"\b[Tt]his (scheme|extension)\b")
 _TICKS = re.compile(r"[✅❌]|— \| —")
 _VERSION_COLUMN = re.compile(r"[vV]\d\b")
 
@@ -109,7 +110,8 @@ def _of_paragraph(url: str, page_scope: Scope, paragraph: list[Passage]) -> Iter
                         if first.kind == "row"
                         else frozenset(),
                         mechanisms=_mechanisms(first.headings),
-                        stands_alone=_stands_alone(passage.text, statement),
+                        stands_alone=_stands_alone(passage.text, statement)
+                        and all(name in around for name in _THIS.findall(passage.text)),
                     )
         if passage is first:
             # "On Solana, …" sets the scope of the sentences that follow it.
@@ -167,9 +169,14 @@ def _mechanisms(headings: tuple[str, ...]) -> frozenset[str]:
 def _stands_alone(text: str, statement: Statement) -> bool:
     """A sentence that leans on no other, an entry with its meaning, or a fragment with a value."""
     said = sum(token.kind != "mark" for token in statement.tokens)
-    if _LEANS_ON_OTHERS.match(text) or _NO_SUBJECT.match(text) or said < 3:
+    if (
+        _LEANS_ON_OTHERS.match(text)
+        or _NO_SUBJECT.match(text)
+        or said < 3
+        or (text.endswith(":") and not statement.values)
+    ):
         return False
-    if statement.values or statement.key:
+    if statement.values or statement.key or statement.is_row:
         return (
             len(statement.content) >= 3
             or text.endswith(".")

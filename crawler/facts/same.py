@@ -65,43 +65,23 @@ def _objections(
     claim_context: frozenset[str],
     slack: float,
 ) -> Iterator[str]:
-    if not claim.content:
-        yield "the claim has no content"
     stated = source.label.union(
         map(lexicon.term_of, source.attributes.values()), *(clause.terms for clause in source.clauses)
     )
+    # A heading such as "Gas sponsoring" stands for the name gasSponsoring.
+    titled = {
+        t.term
+        for t in claim.tokens
+        if t.shape == "field" and len(t.parts) > 2 and source_context >= set(t.parts[1:])
+    }
     unsaid = claim.content - stated
-    missing = unsaid - source_context - source.terms
+    missing = unsaid - source_context - source.terms - titled
     added = (
         source.content - claim.terms - claim_context - set(map(lexicon.term_of, claim.attributes.values()))
     )
-    if needed := missing & claim.strict or unsaid & claim.values.keys() - source_context - source.terms:
-        yield f"the source lacks {listed(needed)}"
-    common = claim.content - unsaid
-    telling = common - lexicon.COMMONPLACE
-
-    if missing and not added:  # the source is then the claim with something left out
-        slack = 0
-    if len(missing) > slack * len(claim.content) or len(unsaid) > max(slack, 0.34) * len(claim.content):
-        yield f"the source lacks {listed(unsaid)}"
-    if len(telling) < 2 and not common & claim.values.keys() and (missing or len(added) > 1):
-        yield "they share only words that most passages have"
-    if (
-        source.key
-        and claim.key
-        and source.key.isdisjoint(claim.key)
-        and not source.values.keys() & claim.values
-    ):
-        yield "they describe different entries"
-    if len(added) > 1 and _cohesion(source, claim) < (0.5 if len(telling) >= 4 else 0.65):
-        yield "the claim's words are scattered through the source"
-    if len(added) > (3 if claim.values or len(telling) >= 3 else 1.2) * len(claim.content):
-        yield "the source is mostly about something else"
-    if source.label and claim.label and not (source.label & claim.terms or claim.label & source.terms):
-        yield "they stand under different labels"
-    for name, value in claim.attributes.items():
-        if source.attributes.get(name, value) != value:
-            yield f"one says {value} and the other {source.attributes[name]}"
+    yield from _omissions(claim, unsaid, missing, added, slack)
+    yield from _coincidences(source, claim, claim.content - unsaid, missing, added)
+    yield from _entry_differences(source, claim)
     yield from _replacements(source, claim, unsaid - source_context)
     yield from _rival_values(source, claim, claim_context)
     yield from stance_differences(source, claim)
@@ -109,6 +89,72 @@ def _objections(
     yield from role_differences(source, claim)
     yield from order_differences(source, claim)
     yield from _restrictions(source, claim, added, is_twin=not missing)
+
+
+def _omissions(
+    claim: Statement, unsaid: frozenset[str], missing: frozenset[str], added: frozenset[str], slack: float
+) -> Iterator[str]:
+    """`unsaid` is not in the source's own words, and `missing` is not in its headings either."""
+    if not claim.content:
+        yield "the claim has no content"
+    if needed := missing & claim.strict.union(claim.line[:1]):  # the first word is what it is about
+        yield f"the source lacks {listed(needed)}"
+    if not added:  # the source is then the claim with something left out
+        slack = 0
+    if len(missing) > slack * len(claim.content) or len(unsaid) > max(slack, 0.34) * len(claim.content):
+        yield f"the source lacks {listed(unsaid)}"
+    for contrast in lexicon.CONTRASTS:
+        if missing & contrast and added & contrast:
+            yield f"the source has {listed(added & contrast)} where the claim has {listed(missing & contrast)}"
+
+
+def _coincidences(
+    source: Statement,
+    claim: Statement,
+    common: frozenset[str],
+    missing: frozenset[str],
+    added: frozenset[str],
+) -> Iterator[str]:
+    """Ways in which a long passage has a short one's words by chance."""
+    asserted = source.label.union(*(c.terms for c in source.clauses if not c.condition and not c.example))
+    conditional = set().union(*(c.terms for c in claim.clauses if c.condition or c.example))
+    if not claim.is_row and 2 * len(common - asserted - conditional) >= len(common) > 0:
+        yield "the source has it only in a condition or an example"
+    if (
+        len(claim.line) > 2
+        and f" {' '.join(claim.line)} " in f" {' '.join(source.line)} "
+        and len(added) <= 2 * len(common)
+    ):
+        return
+    telling = common - lexicon.COMMONPLACE
+    if len(telling) < 2 and not common & claim.values.keys() and (missing or len(added) > 1):
+        yield "they share only words that most passages have"
+    if len(added) > 1 and _cohesion(source, claim) < (0.5 if len(telling) >= 4 else 0.65):
+        yield "the claim's words are scattered through the source"
+    if len(added) > (3 if len(telling) >= 3 else 2 if claim.values else 1.2) * len(claim.content):
+        yield "the source is mostly about something else"
+
+
+def _entry_differences(source: Statement, claim: Statement) -> Iterator[str]:
+    if (
+        source.key
+        and claim.key
+        and source.key.isdisjoint(claim.key)
+        and source.values.keys().isdisjoint(claim.values)
+    ):
+        yield "they describe different entries"
+    if (
+        claim.key
+        and claim.text[0].islower()
+        and not claim.values
+        and claim.key.isdisjoint((*source.key, *source.line[:3]))
+    ):
+        yield "the source is not about that field"
+    if source.label and claim.label and not (source.label & claim.terms or claim.label & source.terms):
+        yield "they stand under different labels"
+    for name, value in claim.attributes.items():
+        if source.attributes.get(name, value) != value:
+            yield f"one says {value} and the other {source.attributes[name]}"
 
 
 def _cohesion(source: Statement, claim: Statement) -> float:
@@ -140,6 +186,10 @@ def _replacements(source: Statement, claim: Statement, unsaid: frozenset[str]) -
         )
         if kind == "replace" and replaced - source.terms and 0 < len(by) <= len(replaced) + 1:
             yield f"the source has {listed(by)} where the claim has {listed(replaced)}"
+    qualified = {noun: word for word, noun in _adjacent(source) if word in source.content - claim.terms}
+    for word, noun in _adjacent(claim):
+        if word in unsaid - source.terms and noun in qualified and noun not in lexicon.COMMONPLACE:
+            yield f"the source has {qualified[noun]!r} where the claim has {word!r}"
     ours, theirs = _neighbours(claim), _neighbours(source)
     for term in sorted(claim.terms.intersection(ours) - source.terms):
         for other in sorted(source.terms.intersection(theirs) - claim.terms):
@@ -149,6 +199,16 @@ def _replacements(source: Statement, claim: Statement, unsaid: frozenset[str]) -
                 differs = term in unsaid or (other in source.content and not claim.values)
             if differs and ours[term] & theirs[other]:
                 yield f"the source has {other!r} where the claim has {term!r}"
+
+
+def _adjacent(statement: Statement) -> list[tuple[str, str]]:
+    """Words that follow an article, each with the word that it qualifies."""
+    found = statement.tokens
+    return [
+        (word.term, noun.term)
+        for article, word, noun in zip(found, found[1:], found[2:], strict=False)
+        if article.term in lexicon.DETERMINERS and "mark" not in (word.kind, noun.kind)
+    ]
 
 
 def _neighbours(statement: Statement) -> dict[str, set[tuple[str, str]]]:
@@ -168,12 +228,10 @@ def _rival_values(source: Statement, claim: Statement, claim_context: frozenset[
             segments.setdefault(clause.segment, set()).update(clause.terms)
     words = claim.content - claim.values.keys()
     for rival, shape in source.values.items():
-        if (
-            rival in claim.terms
-            or rival in claim_context
-            or "<" in rival
-            or (shape == "number" and source.is_row)
-        ):
+        is_beside = (
+            "<" in rival or (shape == "number" and source.is_row) or (shape == "field" and len(words) > 2)
+        )
+        if is_beside or rival in claim.terms or rival in claim_context:
             continue
         for value in (value for value in claim.values if claim.values[value] == shape):
             is_set_apart = any(

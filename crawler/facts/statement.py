@@ -18,6 +18,7 @@ _NOTE = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"([A-Z][a-z]+(?:[ -][A-Za-z][a-z]*){1,3})(?::| —) (?=(?:\S+ ){4})")
+_ORDER = re.compile(r"(?:[A-Z][a-z]+ing|Check|Verify|Confirm|Validate) ")
 _BREAKS = words("( ) ; — |")
 _ONLY = lexicon.term_of("only")
 _ONLY_ONCE = {_ONLY: Token("atmost", "word"), "can": Token("must", "mark"), "may": Token("must", "mark")}
@@ -78,6 +79,8 @@ def read(text: str, blind_to: str = "") -> Statement:
         ):
             label, rest = found, rest[labelled.end() :]
     found_tokens = _hidden(_with_units(tokens(rest)), blind_to)
+    if len(found_tokens) > 2 and found_tokens[0].kind == "mark" and found_tokens[1].term in ("|", ":"):
+        found_tokens[0] = Token(f"{found_tokens[0].term}_", "name")  # a field called "from" or "to"
     clauses = _clauses(found_tokens)
     said = [token for clause in clauses for token in clause.tokens]
     fillers = lexicon.FILLERS | (
@@ -88,9 +91,12 @@ def read(text: str, blind_to: str = "") -> Statement:
         for clause in clauses
         for token in clause.tokens
         if token.kind == "value"
-        or not (clause.example or token.term in lexicon.LIGHT or token.term in fillers)
+        or not (
+            clause.example or token.kind == "owner" or token.term in lexicon.LIGHT or token.term in fillers
+        )
     ]
     is_row = " | " in text
+
     key = _key(found_tokens) - (frozenset() if is_row or rest[:1].islower() else lexicon.FILLERS)
     asserted += [token for token in said if token.term in key and token not in asserted]
     return Statement(
@@ -109,6 +115,11 @@ def read(text: str, blind_to: str = "") -> Statement:
         key=key,
         line=tuple(token.term for token in said if token in asserted),
     )
+
+
+def is_order(statement: Statement) -> bool:
+    """ "Check that …" and "Bounding …" are how a list of requirements says MUST."""
+    return bool(_ORDER.match(statement.text))
 
 
 def near_pairs(line: Sequence[str], distance: int) -> frozenset[frozenset[str]]:
@@ -148,10 +159,14 @@ def _key(found: list[Token]) -> frozenset[str]:
     for index, token in enumerate(found[:5]):
         if token.term in ("|", ":", "—", "-"):
             is_name = (
-                token.term == "|" or index == 1 or all(t.kind in ("name", "value") for t in found[:index])
+                token.term == "|"
+                or index == 1
+                or all(t.kind in ("name", "value", "owner") for t in found[:index])
             )
             return frozenset(
-                t.term for t in found[:index] if t.kind != "mark" and is_name and found[index + 1 :]
+                t.term
+                for t in found[:index]
+                if t.kind not in ("mark", "owner") and is_name and found[index + 1 :]
             )
     return frozenset()
 
@@ -243,6 +258,8 @@ def _agent(found: list[Token], text: str, is_row: bool) -> frozenset[str]:
         return actor
     if is_row or "travel" in marks:
         return _governed(found, ("from",), anyone=True)
+    if marks and marks[0] in lexicon.MODALS:
+        return frozenset()
     start = 0
     if marks and marks[0] in _OPENERS and "," in marks:
         start = marks.index(",") + 1

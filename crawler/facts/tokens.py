@@ -8,8 +8,8 @@ from crawler.facts import lexicon
 from crawler.facts.lexicon import term_of
 
 # mark: punctuation or a function word. word: carries meaning. name: a word that may not be left out.
-# value: a number or an identifier, compared letter for letter.
-Kind = Literal["mark", "word", "name", "value"]
+# value: a number or an identifier, compared letter for letter. owner: a word before a dot.
+Kind = Literal["mark", "word", "name", "value", "owner"]
 
 
 class Token(NamedTuple):
@@ -82,6 +82,8 @@ def _read_piece(piece: str, opening: bool) -> tuple[Token, ...]:
     """`opening` is true where any word would have a capital."""
     piece = _SIGNS.get(piece, piece)
     lower = piece.lower()
+    if piece.startswith('"') and piece.count("-") > 1:
+        return (_value(piece.strip('"'), "code"),)
     if piece.startswith('"'):
         return tuple(_named(token) for token in _read_piece(piece.strip('"'), False))
     if lower in _MARKS or not any(map(str.isalnum, piece)):
@@ -91,7 +93,14 @@ def _read_piece(piece: str, opening: bool) -> tuple[Token, ...]:
     if shaped := _SHAPE.fullmatch(piece):
         return (_value(piece, str(shaped.lastgroup)),)
     if "." in piece:
-        return tuple(_named(token) for part in piece.split(".") for token in _read_piece(part, False))
+        # In requirements.amount, what comes before the dot only says where the amount is kept.
+        *owners, name = (_read_piece(part, False) for part in piece.split("."))
+        kept = (
+            token if token.kind == "value" else token._replace(kind="owner")
+            for part in owners
+            for token in part
+        )
+        return (*(token for token in kept if token.term not in _MARKS), *map(_named, name))
     if "-" in piece:
         if lower.startswith("non-"):
             return (Token("non" + term_of(lower[4:]), "name"),)
@@ -108,8 +117,13 @@ def _read_piece(piece: str, opening: bool) -> tuple[Token, ...]:
 def _value(piece: str, shape: str) -> Token:
     term = piece.lower()
     if shape in ("standard", "label"):
-        term = re.sub("[- ]", "", term)
-    elif shape == "address" and not term.startswith("0x"):
+        return Token(
+            re.sub("[- ]", "", term),
+            "value",
+            shape,
+            (_HUMPS.findall(term)[0],) if shape == "standard" else (),
+        )
+    if shape == "address" and not term.startswith("0x"):
         term = piece  # only hexadecimal ignores case
     elif shape == "number":
         term = term.replace(",", "")
