@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -51,8 +51,13 @@ class Tables:
 
 
 def replace(
-    store: Store, fingerprint: str, tables: Tables, events: Sequence[tuple[str, str, str, str]]
+    store: Store,
+    fingerprint: str,
+    tables: Tables,
+    changed: Mapping[str, str],
+    events: Sequence[tuple[str, str, str, str]],
 ) -> None:
+    """`changed` gives the new body of each page that differs, and `events` what that did to the facts."""
     plain: dict[str, Sequence[Sequence[Any]]] = {
         **{name: rows for name, rows in vars(tables).items() if name != "search"},
         "facts": [
@@ -70,9 +75,7 @@ def replace(
             "INSERT INTO mention_search (rowid, confirmed, unconfirmed, context) VALUES (?, ?, ?, ?)",
             tables.search,
         )
-        db.conn.executemany(
-            "DELETE FROM fact_events WHERE url = ? AND body_sha256 = ?", {e[:2] for e in events}
-        )
+        db.conn.executemany("DELETE FROM fact_events WHERE url = ? AND body_sha256 = ?", changed.items())
         db.conn.executemany("INSERT OR IGNORE INTO fact_events VALUES (?, ?, ?, ?)", events)
 
 
@@ -108,6 +111,15 @@ def page(store: Store, url: str) -> IndexedPage | None:
 def listed(store: Store, status: str) -> list[Fact]:
     rows = store.rows("SELECT * FROM facts WHERE status = ? ORDER BY rowid", [status])
     return [Fact(r[0], r[1], r[2], json.loads(r[3]), json.loads(r[4]), r[5]) for r in rows]
+
+
+def confirmed_texts(store: Store) -> set[str]:
+    """Every wording that is confirmed, whether or not it heads a listed fact."""
+    rows = store.rows(
+        "SELECT text FROM mentions WHERE id IN (SELECT claim_id FROM confirmations)"
+        " AND id NOT IN (SELECT mention_id FROM disputes)"
+    )
+    return {row[0] for row in rows}
 
 
 def counts(store: Store) -> dict[str, int]:

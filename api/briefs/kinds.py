@@ -85,7 +85,8 @@ def _is_about(query: Query, mention: Indexed) -> bool:
         return len(telling) > 1 and telling <= _terms(mention.text[:50])
     if telling & mention.terms - subject - scope.terms(mention.scope):
         return False
-    named = query.weights.keys() | (mention.context & scope.terms(mention.scope))
+    is_its_page = not query.weights.keys().isdisjoint(mention.context - lexicon.COMMONPLACE - lexicon.FILLERS)
+    named = query.weights.keys() | (mention.context & scope.terms(mention.scope) if is_its_page else set())
     # "The exact scheme" is not the field called scheme.
     sort = query.scope.keys() & subject if lexicon.term_of("field") not in query.weights else set()
     return bool(subject & named - sort) and len(subject - named) <= len(subject) // 3

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from crawler.facts import lexicon, scope
 from crawler.facts.conflicts import disagreement
+from crawler.facts.grammar import listed
 from crawler.facts.mentions import Mention
 from crawler.facts.same import objection_to
 from crawler.facts.scope import Scope
@@ -15,6 +16,7 @@ from crawler.pages.settings import Source
 _SLACK = ((6, 0.45), (4, 0.34), (3, 0.25), (2, 0.2), (0, 0.0))
 _SPECIAL_SLACK = 0.26
 _PUBLISHER_SLACK = 0.5
+_IN_COLUMNS = lexicon.terms("required optional string number integer object boolean array")
 _NEAR_DUPLICATE = 0.85
 
 
@@ -27,18 +29,15 @@ def confirm(
     claim: Mention, second: Mention, claim_source: Source, second_source: Source
 ) -> Confirmation | str:
     """The confirmation, or why there is none. The caller makes sure that the documents differ."""
-    known = second.statement.terms | second.context
-    if any(
-        shape not in ("version", "field") and value not in known
-        for value, shape in claim.statement.values.items()
-    ):
-        return "the second lacks one of the claim's values"
+    lacking = claim.statement.strict - second.statement.terms - second.known - _IN_COLUMNS
+    if any(claim.statement.values.get(term) != "field" for term in lacking):
+        return f"the second lacks {listed(lacking)}"
     where = _shared_scope(claim, second)
     if where is None:
         return "their scopes differ"
     if _stand_apart(claim, second):
         return "each applies to a different corner of the protocol"
-    unmet = second.premise - claim.premise - claim.statement.terms - _known(claim)
+    unmet = second.premise - claim.premise - claim.statement.terms - claim.known
     if 2 * len(unmet) > len(second.premise) or unmet & {"may", "should"}:
         return "the second is introduced under a condition that the claim is not"
     is_bare = (
@@ -62,19 +61,20 @@ def confirm(
     else:
         # Words that only an independent page has are not put forward beside the specification's own.
         slack = 0 if second_source.official else _PUBLISHER_SLACK
-    objection = objection_to(second.statement, claim.statement, _known(second), _known(claim), slack)
+    objection = objection_to(second.statement, claim.statement, second.known, claim.known, slack)
     return objection or Confirmation("official" if is_official else "publisher-confirmed", where)
 
 
 def conflict(a: Mention, b: Mention) -> str | None:
     """How two passages contradict each other in one scope. A narrower scope may override a wider one."""
-    if not (a.statement.values and b.statement.values) and a.statement.content != b.statement.content:
+    x, y = a.statement, b.statement
+    if all(one.content - other.terms - one.values.keys() - lexicon.UNITS for one, other in ((x, y), (y, x))):
         return None
     if scope.shared(a.scope, b.scope) is None or a.premise != b.premise:
         return None
     if any(a.scope.get(name) != b.scope.get(name) for name in ("scheme", "network", "extension")):
         return None
-    return disagreement(a.statement, b.statement)
+    return disagreement(x, y)
 
 
 def _shared_scope(a: Mention, b: Mention) -> Scope | None:
@@ -100,11 +100,6 @@ def _corners(mention: Mention) -> set[str]:
         for name, values in mention.scope.items()
         if name not in ("version", "sdk") and values != {"http"}
     }
-
-
-def _known(mention: Mention) -> frozenset[str]:
-    """What goes without saying where a passage stands."""
-    return mention.context | scope.terms(mention.scope)
 
 
 def _not_independent(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from heapq import nsmallest
-from itertools import combinations
+from itertools import combinations, islice
 
 from crawler.facts import lexicon, scope
 from crawler.facts.confirm import Confirmation, confirm, conflict
@@ -46,8 +46,13 @@ def link(library: Library) -> Links:
                 claim, second, library.pages[claim.url].source, library.pages[second.url].source
             )
             if isinstance(verdict, Confirmation):
-                seconds.append((other, verdict))
-            elif second.stands_alone and (reason := conflict(claim, second)):
+                if library.different(claim, second):
+                    seconds.append((other, verdict))
+            elif (
+                second.stands_alone
+                and (reason := conflict(claim, second))
+                and library.different(claim, second)
+            ):
                 links.conflicts[min(index, other), max(index, other)] = reason
         if seconds:
             seconds.sort(key=lambda pair: _closeness(claim, found[pair[0]], pair[1]))
@@ -94,18 +99,17 @@ def _candidates(claim: Mention, library: Library, postings: dict[str, set[int]])
     probes = [postings[term] for _, term in shared[:_PROBES]]
     hits = set().union(*(a & b for a, b in combinations(probes, 2)))
     document = library.pages[claim.url].document
+    enough = len(content) / 2
     scored = []
     for index in nsmallest(_HITS, hits) if len(hits) > _HITS else hits:
         other = library.mentions[index]
         common = len(content & other.statement.terms)
-        if (
-            2 * common >= len(content)
-            and library.pages[other.url].document != document
-            and scope.may_meet(claim.scope, other.scope)
-            and library.different(claim, other)
-        ):
+        if common >= enough and library.pages[other.url].document != document:
             scored.append((-common, len(other.text), index))
-    return [index for *_, index in sorted(scored)[:_CANDIDATES]]
+    ranked = (index for *_, index in sorted(scored))
+    return list(
+        islice((i for i in ranked if scope.may_meet(claim.scope, library.mentions[i].scope)), _CANDIDATES)
+    )
 
 
 def _closeness(claim: Mention, second: Mention, confirmation: Confirmation) -> tuple[object, ...]:

@@ -46,7 +46,11 @@ def rebuild(store: Store, sources: Sequence[Source]) -> bool:
         )
         for url, _ in listed
     ]
-    facts.replace(store, fingerprint, tables, list(_events(store, tables)))
+    before, after = (
+        {page.url: page.body_sha256 for page in pages} for pages in (facts.pages(store), tables.fact_pages)
+    )
+    changed = {url: after.get(url, "") for url in before | after if before.get(url) != after.get(url)}
+    facts.replace(store, fingerprint, tables, changed, list(_events(store, tables, changed)))
     return True
 
 
@@ -133,24 +137,20 @@ def _conflicts(found: list[Mention], links: Links) -> list[Fact]:
     return list(merged.values())
 
 
-def _events(store: Store, tables: Tables) -> Iterator[tuple[str, str, str, str]]:
+def _events(store: Store, tables: Tables, changed: dict[str, str]) -> Iterator[tuple[str, str, str, str]]:
     """Each fact that came, went or fell into conflict, laid to the changed pages that quote it."""
-    before = {page.url: page.body_sha256 for page in facts.pages(store)}
-    after = {page.url: page.body_sha256 for page in tables.fact_pages}
     was = facts.listed(store, "confirmed") + facts.listed(store, "conflict")
-    for effect, status, one, other in (
-        ("made", "confirmed", tables.facts, was),
-        ("broke", "confirmed", was, tables.facts),
-        ("conflicted", "conflict", tables.facts, was),
+    disputed = {row[0] for row in tables.disputes}
+    confirmed = {tables.mentions[row[0]].text for row in tables.confirmations if row[0] not in disputed}
+    for effect, status, listed, otherwise in (
+        ("made", "confirmed", tables.facts, facts.confirmed_texts(store)),
+        ("broke", "confirmed", was, confirmed),
+        ("conflicted", "conflict", tables.facts, {fact.text for fact in was if fact.status == "conflict"}),
     ):
-        known = {quote["quote"] for fact in other if fact.status == status for quote in fact.quotes}
-        for fact in one:
-            if fact.status == status and any(
-                q["quote"] not in known for q in fact.quotes[: 1 if status == "confirmed" else None]
-            ):
-                for url in {quote["url"] for quote in fact.quotes}:
-                    if before.get(url) != after.get(url):
-                        yield url, after.get(url, ""), effect, fact.text
+        for fact in listed:
+            if fact.status == status and fact.text not in otherwise:
+                for url in changed.keys() & {quote["url"] for quote in fact.quotes}:
+                    yield url, changed[url], effect, fact.text
 
 
 def _reading(mention: Mention) -> str:

@@ -134,7 +134,7 @@ PHRASES = (
     (r"status codes?", "status"),
     (r"b64|base64[- ]encoded|base-64", "base64"),
     (r"typescript", "Typescript"),
-    (r"the pay[eo]r", "the client"),
+    (r"the pay[eo]r(?! field)", "the client"),
     (r"of funds", "of tokens"),
     (r"on-chain", "onchain"),
     (r"off-chain", "offchain"),
@@ -143,7 +143,8 @@ PHRASES = (
     (r"(?<=time )when|(?<=timestamp )(?:when|after which)", "at"),
 )
 PHRASE = re.compile(
-    r"(?<![\w-])(?:{})(?![\w-])".format("|".join(f"({pattern})" for pattern, _ in PHRASES)), re.IGNORECASE
+    r"(?<![\w-])(?=\w)(?:{})(?![\w-])".format("|".join(f"({pattern})" for pattern, _ in PHRASES)),
+    re.IGNORECASE,
 )
 
 NUMBERS = {

@@ -12,7 +12,7 @@ from crawler.facts.mentions import Mention, mentions
 from crawler.pages.settings import Source
 from crawler.text.model import Text
 
-# Of each publisher, one copy is quoted and the next is a spare. More would add cost and no evidence.
+# Of one publisher's copies of a document, the first is read whole and the next for what it adds.
 _COPIES_KEPT = 2
 _SKETCH = 6
 _TYPOGRAPHY = re.compile(r"""[\s"'`\\‘’“”‑–—-]|\.\.\.|…""")
@@ -39,6 +39,7 @@ class Library:
         addresses = {documents.address(url): url for url in sorted(originals, key=len, reverse=True)}
         crawled = {c.of for s in sources for c in s.copies if any(url.startswith(c.of) for url in originals)}
         kept: Counter[tuple[str, str, str]] = Counter()
+        quoted: dict[tuple[str, str, str], set[str]] = defaultdict(set)
         # Official originals first, so that they are the copies that are kept.
         for url, source in sorted(
             listed, key=lambda page: (not page[1].official, len(originals[page[0]]), page[0])
@@ -49,7 +50,8 @@ class Library:
             kept[edition] += 1
             if kept[edition] > _COPIES_KEPT:
                 continue
-            found = mentions(url, text)
+            found = mentions(url, text, skipping=quoted[edition])
+
             for address, prefix in originals[url]:
                 if prefix in crawled:
                     # What a copy has and its original lacks is lag, also when the original is gone.
@@ -59,6 +61,7 @@ class Library:
             self.originals[url] = [
                 addresses[address] for address, _ in originals[url] if address in addresses
             ]
+            quoted[edition].update(mention.text for mention in found)
             self.pages[url] = page
             self.mentions += found
         self._date_by_names()

@@ -1,9 +1,9 @@
 """A mention is a passage in its place: with its scope, its context, and whether it can stand alone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from crawler.facts import lexicon, scope
 from crawler.facts.scope import Scope
@@ -44,7 +44,7 @@ _TICKS = re.compile(r"[✅❌]|— \| —")
 _VERSION_COLUMN = re.compile(r"[vV]\d\b")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Mention:
     url: str
     text: str
@@ -58,22 +58,29 @@ class Mention:
     mechanisms: frozenset[str]  # named in its headings, such as a token standard
     stands_alone: bool
 
+    @cached_property
+    def known(self) -> frozenset[str]:
+        """What goes without saying where it stands."""
+        return self.context | scope.terms(self.scope)
 
-def mentions(url: str, text: Text) -> list[Mention]:
+
+def mentions(url: str, text: Text, skipping: Container[str] = ()) -> list[Mention]:
     page_scope = scope.of_page(url, text.body[:200])
     found: list[Mention] = []
     paragraph: list[Passage] = []
     starts = {block.start for block in text.blocks}
     for passage in passages(text):
         if passage.offset in starts:
-            found += _of_paragraph(url, page_scope, paragraph)
+            found += _of_paragraph(url, page_scope, paragraph, skipping)
             paragraph = []
         paragraph.append(passage)
-    return [*found, *_of_paragraph(url, page_scope, paragraph)]
+    return [*found, *_of_paragraph(url, page_scope, paragraph, skipping)]
 
 
-def _of_paragraph(url: str, page_scope: Scope, paragraph: list[Passage]) -> Iterator[Mention]:
-    if not paragraph:
+def _of_paragraph(
+    url: str, page_scope: Scope, paragraph: list[Passage], skipping: Container[str]
+) -> Iterator[Mention]:
+    if all(passage.text in skipping for passage in paragraph):
         return
     first = paragraph[0]
     leads = (first.intro,) if first.kind == "row" else (first.intro, first.lead)
@@ -93,7 +100,11 @@ def _of_paragraph(url: str, page_scope: Scope, paragraph: list[Passage]) -> Iter
         else frozenset()
     )
     for passage in paragraph:
-        if len(passage.text) <= MAX_QUOTE and not _DIRECTIONS.match(passage.text):
+        if (
+            len(passage.text) <= MAX_QUOTE
+            and passage.text not in skipping
+            and not _DIRECTIONS.match(passage.text)
+        ):
             for wording, own in _readings(passage):
                 statement = read(wording)
                 if len(statement.content) >= 2 and not _TICKS.search(wording):
@@ -113,7 +124,7 @@ def _of_paragraph(url: str, page_scope: Scope, paragraph: list[Passage]) -> Iter
                         stands_alone=_stands_alone(passage.text, statement)
                         and all(name in around for name in _THIS.findall(passage.text)),
                     )
-        if passage is first:
+        if passage is first and len(paragraph) > 1:
             # "On Solana, …" sets the scope of the sentences that follow it.
             around = scope.within(around, scope.of_heading(passage.text[:40]))
 

@@ -25,7 +25,7 @@ def verdict(report, kind):
 
 
 def index(store, *found):
-    facts.replace(store, "test", Tables(facts=list(found)), [])
+    facts.replace(store, "test", Tables(facts=list(found)), {}, [])
 
 
 def fact(status, *names):
