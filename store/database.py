@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -44,6 +45,7 @@ class Store:
         self._connections: dict[threading.Thread, sqlite3.Connection] = {}
         self._connections_lock = threading.Lock()
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="store-writer")
+        self._found_locked_at = 0.0
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -94,7 +96,8 @@ class Store:
 
     async def submit(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work` on the writer thread, so that waiting for the lock never stalls the event loop."""
-        return await asyncio.wrap_future(self._writer.submit(partial(work, *args, **kwargs)))
+        queued = self._writer.submit(self._in_turn, partial(work, *args, **kwargs), time.monotonic())
+        return await asyncio.wrap_future(queued)
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -119,6 +122,23 @@ class Store:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _in_turn(self, work: Callable[[], T], queued_at: float) -> T:
+        """Work that queued behind a failed wait for the lock only tries it, so that waits do not add up."""
+        has_waited = queued_at < self._found_locked_at
+        if has_waited:
+            self.rows("PRAGMA busy_timeout = 0")
+        try:
+            result = work()
+        except StoreError as error:
+            if error.code == "store_locked" and not has_waited:
+                self._found_locked_at = time.monotonic()
+            raise
+        finally:
+            if has_waited:
+                self.rows(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
+        self._found_locked_at = 0.0
+        return result
+
     def _connect(self) -> Database:
         connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, check_same_thread=False)
         with self._connections_lock:
@@ -136,12 +156,22 @@ class Store:
             raise self._error(
                 "store_too_new", "was written by a newer release; upgrade secondsource", newer[-1]
             )
-        if self.db.journal_mode != "wal":
-            self.db.enable_wal()
+        self._enable_wal()
         if schema.pending(self.db):
             # Under the write lock, so that two processes starting together migrate once.
             with self.write() as db:
                 schema.apply(db)
+
+    def _enable_wal(self) -> None:
+        # Of two connections that switch at once, SQLite fails one without waiting, to avoid a deadlock.
+        deadline = time.monotonic() + BUSY_SECONDS
+        while True:
+            try:
+                return self.db.enable_wal()
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
 
     def _error(self, code: str, problem: str, cause: str | None) -> StoreError:
         return StoreError(code, f"The store {self.path} {problem} ({cause}).", headers={"Retry-After": "5"})

@@ -1,3 +1,4 @@
+import asyncio
 import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -151,3 +152,23 @@ def test_a_new_store_can_be_opened_by_several_at_once(tmp_path):
 @pytest.mark.anyio
 async def test_submitted_work_runs_off_the_event_loop(store):
     assert await store.submit(threading.get_ident) != threading.get_ident()
+
+
+@pytest.mark.anyio
+async def test_a_queue_of_writes_waits_for_a_locked_store_once(notes, monkeypatch):
+    monkeypatch.setattr(database, "BUSY_SECONDS", 0.05)
+    waits, queued = [], threading.Event()
+
+    def attempt(store):
+        queued.wait(60)
+        waits.append(store.row("PRAGMA busy_timeout")[0])
+        note(store, "written")
+
+    with Store(notes.path) as other:
+        with notes.write():
+            queue = asyncio.gather(*(other.submit(attempt, other) for _ in range(3)), return_exceptions=True)
+            await asyncio.sleep(0)
+            queued.set()
+            assert [error.code for error in await queue] == ["store_locked"] * 3
+        await other.submit(attempt, other)
+    assert (waits, texts(notes)) == ([50, 0, 0, 50], ["written"])
