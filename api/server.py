@@ -38,6 +38,7 @@ def serve(
 
         from api import logs
         from api.app import create_app
+        from api.protocol import BoundedProtocol
 
         logs.configure(settings)
         if jobs and settings.notify.urls:
@@ -55,7 +56,7 @@ def serve(
             uvicorn.Config(
                 logged if access_log else app,
                 loop="asyncio",
-                http="httptools",
+                http=BoundedProtocol,
                 ws="none",
                 lifespan="on",
                 log_config=None,

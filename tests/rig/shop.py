@@ -10,6 +10,7 @@ import uvicorn
 
 from api.app import create_app
 from api.config import load
+from api.protocol import BoundedProtocol
 from tests.rig.processes import wait_for
 
 
@@ -25,7 +26,7 @@ def client_for(url):
 def running_app(config):
     """An HTTP client for the app. It also has `service`, and `call`, which awaits on the app's loop."""
     app = create_app(load(config))
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
+    server = uvicorn.Server(uvicorn.Config(app, http=BoundedProtocol, log_config=None, access_log=False))
     listener = socket.create_server(("127.0.0.1", 0))
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_until_complete, args=(server.serve([listener]),), daemon=True)
