@@ -31,7 +31,7 @@ PHASES = ("migrating", "crawling", "indexing", "polling")
 
 _ASKED = (next(iter(SPEC_QUESTIONS)), next(iter(ONCHAIN_QUESTIONS)))
 _PAGES = 40
-_BACKLOG = 200  # blocks
+_BACKLOG = 300  # blocks
 
 
 class Ordeal:
@@ -48,7 +48,7 @@ class Ordeal:
         self._chance = random.Random(seed)
         self._chain = SimulatedChain("base", live=False)
         self._may_crawl = threading.Event()
-        self._revision = self._audited = 0
+        self._revision = self._audited = self._calls = 0
 
     def __enter__(self):
         with ExitStack() as stack:
@@ -138,8 +138,8 @@ class Ordeal:
         if phase == "polling":
             self._chain.mine(_BACKLOG, time.time())
             self._backlog_head = len(self._chain.blocks) - 1
-            wanted = self._backlog_head - chance.randrange(_BACKLOG // 4, _BACKLOG)
-            _watch(lambda: self._polled(store, wanted))
+            wanted = self._calls + chance.randrange(1, 2 * _BACKLOG)
+            _watch(lambda: self._calls >= wanted)
             time.sleep(chance.uniform(0, 0.02))
             return
         requests.clear()
@@ -208,6 +208,7 @@ class Ordeal:
         return first is not None and count == head - first + 1
 
     def _rpc(self, request):
+        self._calls += len(request) if isinstance(request, list) else 1
         if time.time() - int(self._chain.blocks[-1]["timestamp"], 16) >= 2:
             self._chain.mine(1, time.time())
         return self._chain.respond(request)
