@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterable, Sequence
 
-from api.briefs.candidates import Indexed, Second
+from api.briefs.answers.candidates import Indexed, Second
 from api.briefs.model import Claim, QuoteEvidence
 from crawler.facts import audit, documents, scope
 from crawler.facts.confirm import conflict

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from api.briefs.candidates import Second
-from api.briefs.fit import Fit
+from api.briefs.answers.candidates import Second
+from api.briefs.answers.fit import Fit
+from api.briefs.answers.related import is_same_fact
+from api.briefs.answers.search import Selection, select
 from api.briefs.model import Claim, Draft
 from api.briefs.quoting import Disputed, LivePages
-from api.briefs.related import is_same_fact
-from api.briefs.search import Selection, select
 from crawler.facts import documents, scope
 from crawler.pages.live import LiveFetcher
 from crawler.pages.settings import CrawlSettings, Source

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from string import ascii_lowercase
 
-from api.briefs.question_words import EVERYDAY, KINDS, RELATED, REWORDINGS
+from api.briefs.answers.question_words import EVERYDAY, KINDS, RELATED, REWORDINGS
 from crawler.facts import lexicon, scope
 from crawler.facts.index import WORD
 from crawler.facts.scope import Scope

@@ -2,9 +2,9 @@
 
 import re
 
-from api.briefs.candidates import Indexed
-from api.briefs.question import Query
-from api.briefs.question_words import SHAPES
+from api.briefs.answers.candidates import Indexed
+from api.briefs.answers.question import Query
+from api.briefs.answers.question_words import SHAPES
 from crawler.facts import lexicon, scope
 from crawler.facts.tokens import tokens
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from api.briefs import candidates
-from api.briefs.candidates import Candidate
-from api.briefs.fit import Fit, fit
-from api.briefs.question import understand
-from api.briefs.question_words import RELATED
-from api.briefs.related import is_same_fact, related
+from api.briefs.answers import candidates
+from api.briefs.answers.candidates import Candidate
+from api.briefs.answers.fit import Fit, fit
+from api.briefs.answers.question import understand
+from api.briefs.answers.question_words import RELATED
+from api.briefs.answers.related import is_same_fact, related
 from crawler.facts import lexicon, scope
 from store.database import Store
 

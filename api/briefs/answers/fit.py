@@ -5,10 +5,10 @@ from collections.abc import Set
 from itertools import product
 from typing import NamedTuple
 
-from api.briefs.candidates import Candidate, Indexed, Second
-from api.briefs.kinds import answer_in
-from api.briefs.question import Query
-from api.briefs.question_words import KIND_WORDS, RELATED
+from api.briefs.answers.candidates import Candidate, Indexed, Second
+from api.briefs.answers.kinds import answer_in
+from api.briefs.answers.question import Query
+from api.briefs.answers.question_words import KIND_WORDS, RELATED
 from crawler.facts import lexicon, scope
 from crawler.facts.scope import Scope
 

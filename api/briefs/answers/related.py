@@ -1,9 +1,9 @@
 """The further claims of a brief: other confirmed facts that bear on its answer."""
 
-from api.briefs import candidates
-from api.briefs.candidates import Indexed
-from api.briefs.fit import Fit, fit
-from api.briefs.question import Query, rarity
+from api.briefs.answers import candidates
+from api.briefs.answers.candidates import Indexed
+from api.briefs.answers.fit import Fit, fit
+from api.briefs.answers.question import Query, rarity
 from crawler.facts import lexicon, scope
 from store import facts
 from store.database import Store

@@ -1,0 +1,1 @@
+"""Find the confirmed facts that answer an x402 question."""
