@@ -14,12 +14,13 @@ from crawler.chain.poller import Poller
 from crawler.chain.settings import ChainsSettings
 from store import blocks
 from store.database import Store
-from tests.bench.rows import Row
+from tests.bench._meters import mebibytes
+from tests.bench.rows import Row, ratio_row, size_row
 from tests.rig.anvil import Twins
 from tests.rig.processes import COMMAND, wait_for, write_config
 
 BASE_PACE = 5  # blocks a second
-LIVE_SECONDS = 30
+LIVE_SECONDS = 20
 BACKLOG = 2_000
 SIMULATED = 100_000
 ABI = [
@@ -86,22 +87,11 @@ async def against_anvil(folder):
         await stop(following)
         await poller.close()
 
-    baseline = f"plain web3 loop: {plain * 1000:.1f} ms"
+    baseline = "a plain web3 loop"
     return [
-        *(
-            Row(
-                work,
-                f"{used * 1000:.2f} ms, {used / plain:.2f}×",
-                baseline,
-                "0.2× or less",
-                used <= plain / 5,
-            )
-            for work, used in (
-                ("Poller CPU a block, at Base's pace", live),
-                ("Poller CPU a block, catching up", behind),
-            )
-        ),
-        catch_up("anvils", pace, f"plain web3 loop: {plain_pace:.0f} blocks/s"),
+        ratio_row("Poller CPU a block, at Base's pace", live * 1000, plain * 1000, "ms", baseline, 0.2),
+        ratio_row("Poller CPU a block, catching up", behind * 1000, plain * 1000, "ms", baseline, 0.2),
+        catch_up("anvils", pace, f"{plain_pace:.0f} blocks/s, {baseline}"),
     ]
 
 
@@ -128,24 +118,26 @@ def long_run(folder):
             started = time.perf_counter()
             wait_for(lambda last=last: is_confirmed(store, last - step + 1, last), "the poller")
             waited += time.perf_counter() - started
-            memory.append(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(process.pid)])) / 1024)
+            memory.append(mebibytes(process))
         each = (size(store) - empty) / SIMULATED
     early, late = memory[len(memory) // 10 - 1], memory[-1]
     return [
-        catch_up("simulated nodes", SIMULATED / waited, "none"),
-        Row("Store for each confirmed block", f"{each:.0f} bytes", "none", "250 bytes or less", each <= 250),
-        Row(
+        catch_up("simulated nodes", SIMULATED / waited, ""),
+        size_row("Store for each confirmed block", each, "bytes", 250),
+        ratio_row(
             f"Poller memory after {SIMULATED:,} blocks",
-            f"{late:.0f} MiB, {late / early:.2f}×",
-            f"after {SIMULATED // 10:,}: {early:.0f} MiB",
-            "flat (1.05× or less)",
-            late <= early * 1.05,
+            late,
+            early,
+            "MiB",
+            f"after {SIMULATED // 10:,}",
+            1.05,
         ),
     ]
 
 
 def catch_up(nodes, pace, baseline):
-    measured = f"{pace:.0f} blocks/s, {pace / BASE_PACE:.0f}× Base's pace"
+    """Rounded down, so that a miss never reads as the target."""
+    measured = f"{int(pace)} blocks/s, {int(pace) / BASE_PACE:.1f}× Base's pace"
     return Row(f"Catch-up from two {nodes}", measured, baseline, "40× or more", pace >= 40 * BASE_PACE)
 
 
