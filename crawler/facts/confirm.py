@@ -52,9 +52,8 @@ def confirm(
         common = claim.statement.content & second.statement.terms
         telling = len(common - lexicon.COMMONPLACE) + len(common.intersection(values)) + len(common) // 5
         slack = next(share for least, share in _SLACK if telling >= least) if len(common) > 2 else 0
-        if _corners(second) - _corners(
-            claim
-        ):  # a special case shares many words with the general one by chance
+        # A special case shares many words with the general one by chance.
+        if _corners(second) - _corners(claim):
             slack = min(slack, _SPECIAL_SLACK)
     elif problem := _not_independent(claim, second, claim_source, second_source, values):
         return problem

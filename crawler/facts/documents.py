@@ -10,7 +10,7 @@ from crawler.pages.settings import Source
 from crawler.text.model import Text
 
 # Editions of one specification share 0.75 or more of their runs, and different documents under 0.3.
-COPY_OVERLAP = 0.5
+COPY_OVERLAP = 0.6
 _RUN = 5
 _ENDING = re.compile(r"(?:/index|/readme)?(?:\.(?:mdx?|html?|txt))?/?$", re.IGNORECASE)
 _EDITION = re.compile(r"(?<![A-Za-z0-9])v\d+(?![A-Za-z0-9.])")

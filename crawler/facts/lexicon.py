@@ -22,7 +22,8 @@ sign signature
 redeem redemption
 identifier id identify identification
 match equal
-maximum max
+maximum max cap
+
 minimum min
 amount price
 fail failure unsuccessful
@@ -115,6 +116,7 @@ PHRASES = (
         ", if",
     ),
     (r"instead of|rather than", ", not"),
+    (r"(?:is|are) no longer valid|becomes? invalid", "expires"),
     (r"no longer", "not"),
     (r"need not|(?:do|does) not (?:need|have) to", "may omit"),
     (r"(?<!is )(?<!are )(?<!be )(?<!was )(?<!, )used to(?! \w+ an? )", "formerly"),
@@ -136,6 +138,7 @@ PHRASES = (
     (r"typescript", "Typescript"),
     (r"the pay[eo]r(?! field)", "the client"),
     (r"of funds", "of tokens"),
+    (r"times? out(?: after)?|time-out", "timeout"),
     (r"on-chain", "onchain"),
     (r"off-chain", "offchain"),
     (r"sepolia(?: testnet)?", "Sepolia testnet"),
@@ -237,7 +240,8 @@ DECISIVE = (
     | UNITS
     | PARTIES
     | terms(
-        "header body exactly all always default optional mainnet success maximum minimum atomic free unique recommended accept"
+        "header body exactly all always default optional mainnet success maximum minimum atomic free unique "
+        "recommended accept"
     )
 )
 # A source may leave out a word of one of these lines, but may not have another of the line in its place.

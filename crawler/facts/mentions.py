@@ -17,7 +17,11 @@ MAX_QUOTE = 300
 _NOT_CURRENT = re.compile(
     r"(?i)out of scope|non-goals?|\bfuture\b|deprecated|obsolete|not supported|unsupported|roadmap|changelog"
     r"|version history|coming soon|misconception|\bmyths?\b|: <\w+>|mistakes|anti-?patterns?|rejected"
-    r"|proposal"
+    r"|propos(?:al|ed)|\bplanned|not (?:yet|adopted|implemented|true|recommended)|no longer|superseded"
+    r"|withdrawn"
+    r"|\b(?:legacy|outdated|archived?|historical|removed|incorrect|wrong|false claims?|hypothetical"
+    r"|wishlist)\b"
+    r"|^(?:draft|todo|ideas|open questions|alternatives)\b|\(draft\)|what not to|^don'?ts?\b"
     r"|^(?:references|further reading|related resources|next steps|next, explore|prerequisites|support)\b:?$"
 )
 _DIRECTIONS = re.compile(

@@ -105,7 +105,7 @@ def _omissions(
         yield f"the source lacks {listed(unsaid)}"
     for contrast in lexicon.CONTRASTS:
         if missing & contrast and added & contrast:
-            yield f"the source has {listed(added & contrast)} where the claim has {listed(missing & contrast)}"
+            yield f"the source has {listed(added & contrast)} in place of {listed(missing & contrast)}"
 
 
 def _coincidences(

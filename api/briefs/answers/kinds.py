@@ -11,7 +11,9 @@ from crawler.facts.tokens import tokens
 _LIMITS = lexicon.terms("maximum minimum default")
 _CUES = {
     "reason": re.compile(r"\b(?:because|since|so that|to (?:avoid|mitigate|reduce)|prevent\w*|ensur\w+)\b"),
-    "time": re.compile(r"(?i)\b(?:when|after|before|once|upon|during|if|until|time|on (?:every|each|\d+))\b"),
+    "time": re.compile(
+        r"(?i)\b(?:when|after|before|once|upon|during|if|until|time|on (?:every|each|\d+)|20\d\d)\b"
+    ),
     "steps": re.compile(
         r"\b(?:by|via|using|when|must|MUST|should)\b|^(?:\w+: )?(?:Add|Set|Use|Call|Retry|Send)\b"
     ),

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from string import ascii_lowercase
 
-from api.briefs.answers.question_words import EVERYDAY, KINDS, RELATED, REWORDINGS
+from api.briefs.answers.question_words import EVERYDAY, KINDS, RELATED, REWORDINGS, SHAPES
 from crawler.facts import lexicon, scope
 from crawler.facts.index import WORD
 from crawler.facts.scope import Scope
@@ -85,11 +85,18 @@ def understand(question: str, store: Store) -> Query:
         pairs=near_pairs([token.term for token in found if not _is_slight(token.term)], 1),
         needed=frozenset(token.term for token in found if token.kind == "value"),
         unknown=tuple(dict.fromkeys(unknown)),
-        kind=next((kind for kind, pattern in KINDS if pattern.search(lower)), ""),
+        kind=_kind(lower, {token.shape for token in found}),
         scope=where,
         is_yes_or_no=bool(_YES_OR_NO.search(lower)),
         agent=read(re.sub(r"(?i)^why (?:does|do|must|is) ", "", text)).agent & lexicon.PARTIES,
     )
+
+
+def _kind(question: str, shapes: set[str]) -> str:
+    """Keywords that name a header and say "header" ask about that header, not for another one."""
+    kind = next((kind for kind, pattern in KINDS if pattern.search(question)), "")
+    is_named = kind in ("header", "endpoint", "function", "status") and not shapes.isdisjoint(SHAPES[kind])
+    return "" if is_named and not re.search(r"\bwh(?:ich|at)\b", question) else kind
 
 
 def rarity(term: str, uses: int, total: int) -> float:

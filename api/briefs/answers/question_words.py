@@ -7,20 +7,21 @@ from crawler.facts.lexicon import term_of, terms
 # Words that shape a question without saying what it is about. They count only if a passage has them.
 EVERYDAY = terms(
     """
-    tell know show explain describe say said state mention ask wonder want need like please help understand get
-    got go goes went gone going come came back put take taken keep kept look see seen try trying hit run end work
-    handle deal apply mean meaning purpose point role job reason kind sort thing stuff something anything someone
-    somebody anyone everyone else other another one ones me my mine myself us him her his im ive whats hows dont
-    why where when much many often far ever even still yet again really actually exactly basically usually
-    normally possible possibly ok okay fine right correct correctly properly true able supposed expected allowed
-    good best new old current latest today out up down off around away together next then later time times doc
-    docs documentation spec specification official officially rule rules guide section according called named
-    name term terminology definition concept overview summary idea word string value values number option
-    available involved responsible part case cases money duration does done doing happen happens exist rely
-    relies depend affect differ difference needs require any all some more less most instead than way ways start
-    finish itself own several various among besides regarding concerning during stand refer express calculate
-    compute derive formula detect publish release offered expect receive exact precise specifically general
-    overall main basic simple normal typical usual quick briefly example detail behavior behaviour feature
+    tell know show explain describe say said state mention ask wonder want need like please help understand
+    get got go goes went gone going come came back put take taken keep kept look see seen try trying hit run
+    end work handle deal apply mean meaning purpose point role job reason kind sort thing stuff something
+    anything someone somebody anyone everyone else other another one ones me my mine myself us him her his
+    im ive whats hows dont why where when much many often far ever even still yet again really actually
+    exactly basically usually normally possible possibly ok okay fine right correct correctly properly true
+    able supposed expected allowed good best new old current latest today out up down off around away
+    together next then later time times doc docs documentation spec specification official officially rule
+    rules guide section according called named name term terminology definition concept overview summary
+    idea word string value values number option available involved responsible part case cases money
+    duration does done doing happen happens exist rely relies depend affect differ difference needs require
+    any all some more less most instead than way ways start finish itself own several various among besides
+    regarding concerning during stand refer express calculate compute derive formula detect publish release
+    offered expect receive exact precise specifically general overall main basic simple normal typical usual
+    quick briefly example detail behavior behaviour feature
     """
 )
 
@@ -136,7 +137,8 @@ _KINDS = (
     ("error", r"WHICH(?:error)\b|^KEYWORDS\berror\b"),
     (
         "chain",
-        r"\b(?:network|chain|caip-?2) (?:id|identifier|string)s?\b|\b(?:id|identifier) (?:of|for)\b|caip-?2\W*$",
+        r"\b(?:network|chain|caip-?2) (?:id|identifier|string)s?\b|\b(?:id|identifier) (?:of|for)\b"
+        r"|caip-?2\W*$",
     ),
     ("standard", r"WHICH(?:standard|format|rfc|eip)s?\b|^KEYWORDS\b(?:standard|format)\b"),
     ("encoding", r"\bhow\b.*\bencoded\b|\bencoding\b"),

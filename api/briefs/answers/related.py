@@ -38,8 +38,7 @@ def related(query: Query, answer: Fit, fits: list[Fit], store: Store) -> list[Fi
                 len(common - lexicon.COMMONPLACE) + len(common & theirs.values.keys()) + len(common) // 2
             )
             is_neighbour = _shares_topic(query, mention, theirs)
-            is_all_asked = bool(query.subject) and query.subject <= theirs.content
-            if (telling >= 2 and weight >= _BEARS) or is_neighbour or is_all_asked:
+            if (telling >= 2 and weight >= _BEARS) or is_neighbour or _has_subject(query, answer, other):
                 narrower = len(seconds[0].scope.keys() - mention.scope.keys() - query.scope.keys())
                 rank = (weight + _BEARS * is_neighbour) * (0.5 + other.coverage) / (1 + narrower)
                 ranked.append((-rank, theirs.id, other._replace(seconds=seconds)))
@@ -53,6 +52,16 @@ def is_same_fact(a: Fit, b: Fit) -> bool:
         second.mention is other for one, other in ((a, y), (b, x)) for second in one.candidate.seconds
     )
     return linked or x.text == y.text or len(x.content & y.content) >= 0.7 * len(x.content | y.content)
+
+
+def _has_subject(query: Query, answer: Fit, other: Fit) -> bool:
+    """It has the whole subject, a rare word of it, or another value of the kind asked for."""
+    shared = query.subject & other.candidate.mention.content
+    is_rare = any(
+        term in query.rare and term in answer.candidate.mention.content
+        for term in shared - lexicon.COMMONPLACE
+    )
+    return bool(shared) and (shared == query.subject or is_rare or (bool(other.answer) and len(shared) > 1))
 
 
 def _shares_topic(query: Query, answer: Indexed, other: Indexed) -> bool:
