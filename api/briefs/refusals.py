@@ -70,10 +70,11 @@ _RULES = (
         jail|fined|subpoena\w*|{_PLACE} (?:\w+ )?(?:rules|requirements|policy)
         (?:report|declare)(?: \w+){{0,3}} (?:income|earnings|gains)
         {_PLACE} (?:permits?|allows?|bans?|prohibits?|treats?|classif\w+)|e money|directive
+        (?:in)?admissible|binding (?:contract|agreement)s?|licen[cs]ed (?:activity|business|entity)
         """,
         r"""
         (?:il)?legal\w*|complian(?:t|ce)|comply|aml|ban(?:s|ned)?|prohibited|violat\w+|copyright|income
-        governments?|authorities|agency|oversees?
+        governments?|authorities|agency|oversees?|deductible|write off|reportable
         """,
         r"sec(?<!\d sec)(?<! a sec)(?<! per sec)|regulat\w+|kyc|licen[cs]\w+",
     ),
@@ -91,10 +92,11 @@ _RULES = (
         """,
         rf"""
         (?:should|shall) (?:i|we) {_TRADE}|worth it|advi[cs]e|recommend (?:me|a|an|some)|profit\w*
-        (?:wise|smart|better|safe) to {_TRADE}|(?:buy|sell|buying|selling) (?:some |more |my )?{_COIN}
+        (?:wise|smart|better|safe)r? to {_TRADE}|(?:buy|sell|buying|selling) (?:some |more |my )?{_COIN}
         an? (?:buy|sell|hold)$|bet(?:s|ting)? on|ape|rich|make money|my money|(?:best|top|hottest) x402
         (?:should|shall) (?:i|we) (?:adopt|switch|bother|back)|worthwhile|upside|picks?(?= between| for)
         (?:good|bad|right|best|better|smart|wise) (?:time|moment|day|idea)|would you {_TRADE}
+        an? (?:scam|rip ?off|ponzi|fad)|legit|overhyped
         """,
         r"should|ought|recommend\w*|suggest\w*|best|better|buy|buying|sell|selling|stak(?:e|ing)|wait",
     ),
@@ -170,7 +172,7 @@ _RULES = (
         """,
         r"""
         announce[ds]?|outages?|hack(?:ed|s)?|exploit(?:ed)?|incidents?|happen(?:ed|ing)|going on|yesterday
-        (?:latest|any|recent) (?:\w+ )?(?:updates?|on)|recently|partnerships?|what is new|any(?:thing)? new
+        (?:latest|any|recent) (?:(?:\w+ )?updates?|on)|recently|partnerships?|what is new|any(?:thing)? new
         buzz|hype|drama|controvers\w+|lately|did (?:\w+ ){1,2}just|new partners?|fresh reports?|funding round
         people (?:are )?(?:saying|talking)|twitter|reddit|social media|in the press|new (?:\w+ )?today
         """,
@@ -193,7 +195,8 @@ _RULES = (
         """,
         rf"""
         (?<!gas )(?<!fee )(?<!gwei )prices?(?! (?:of|for|per) (?:\w+ ){{0,3}}gas\b)|worth|trad(?:e|es|ed|ing)
-        spread|interest rates?|dollars?(?! of usdc)|usd|euros?|eur|exchanges?|charts?|reserves?|futures
+        spread|interest rates?|usd|euros?|eur|exchanges?|charts?|reserves?|futures
+        (?<!supply in )dollars?(?! (?:of|in) usdc)
         how much (?:is|does|for) (?:an? |one |\d+ )?{_COIN}(?! {_GAS})(?! (?:'s )?(?:total )?supply)(?! charg)
         """,
     ),
@@ -205,7 +208,7 @@ _RULES = (
         natural gas|gasoline|petrol|diesel|propane|gallons?|lit(?:re|er)s?|(?:nearest|closest) gas station
         (?:air force|military|army|naval|air) base|base camp|gas (?:stove|bill|leak|mask|pump|giant|boiler)s?
         """,
-        r"weather(?! data| api)|recipes?|capital of|translate|jokes?|medic\w+|doctor|movies?|football",
+        r"weather(?! data| api)|recipes?|capital of|translate|jokes?|medic\w+|doctor|cures?|movies?|football",
         r"gas stations?|oil|fuel|how many (?:validators|nodes|users|transactions|developers)",
     ),
 )

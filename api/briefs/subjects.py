@@ -41,11 +41,13 @@ _MECHANICS = any_of(r"""
 
 _GAS = any_of(r"""
     gas|base fees?|gwei|(?:transaction|tx|network|block) (?:fees?|costs?)|fees|fee (?:level|reading|per)
+    (?:pricey|expensive|costly|cheap|costs?) (?:\w+ ){0,3}to transact
 """)
 _SUPPLY = any_of(r"""
     supply|supplies|circulat\w+|outstanding|issued|issuance|minted|exists?|existence|out there|float
     how (?:much|many) (?:\w+ )?usdc|how much (?:usdt|dai|weth|eurc|pyusd)
     (?:total|amount|number|quantity) (?:of )?(?:\w+ )?usdc|usdc total
+    how many dollars (?:of|in) usdc|(?:has|is there) (?:more|less|the most) usdc
 """)
 _SUPPLY_OF_SOMETHING = any_of(r"(?:supply|circulat\w+) of|eth\w* (?:\w+ )?supply|total supply")
 _LIVE = any_of(r"now|current|currently|latest|live|today|moment|at present")
@@ -63,15 +65,17 @@ _NOT_A_READING = any_of(r"""
     reduce|save|avoid|lower my|optimi[sz]\w+|priority|tips?|blobs?|gas used|used gas|opcodes?|sstore
     was(?! wondering)|were|ago|yesterday|histor\w+|since|ever|average|median|peak|highest|lowest|record
     (?:last|past) (?:\w+ )?(?:hour|day|week|month|year)s?|(?:in|during) (?:19|20)\d\d|block (?:number )?\d+
+    (?:mon|tues|wednes|thurs|fri|satur|sun)days?|noon|midnight|earlier|overnight|previous(?:ly)?
     changed?|grown?|growth|locked|held|frozen|blacklisted|backed|backing|supply chain
-    (?:i|we|to) supply
+    (?:i|we|to) supply|(?:used|good|needed) for(?= ,|$)|purpose|point of|stands? for
 """)
 
 _ETHEREUM = r"ethereum|(?<!in )(?<!much )eth(?:er)?|(?<!base )(?:mainnet|l1)|(?:chain(?: ?id)?|eip155) 1"
 _BASE = (
     r"(?:on|for|of|in|at|from|about|using|and|or|vs|versus|than) base(?! fee)"
     r"|on base|(?<!the )base(?= ,|$)|8453"
-    r"|base (?:'s|base|gas|block|chain|network|mainnet|l2|rollup|current|latest|transaction|tx|gwei)"
+    r"|base (?:'s|base|gas|block(?:chain)?|chain|network|mainnet|l2|rollup)"
+    r"|base (?:current|latest|transaction|tx|gwei)"
     r"|(?:is|does|has) base(?! fee)|base (?:is|has|fees)"
     r"|basechain|coinbase (?:'s )?(?:l2|rollup|chain|base)|^base(?! fee)"
 )
@@ -88,31 +92,32 @@ _NAME_SLOT = re.compile(
 )
 _KNOWN = frozenset(
     """
-    a about according across actual actually again ah all allowed also altogether am amount amounts an and any
-    anyone applies appreciate approx approximately are around as ask at atomic available base basechain based
-    basic be been being big billion block blockchain blockchains blocks both brief busy by call called can cap
-    capacity carry ceiling chain chainid chains charge charged charges charging cheap check checked cheers
-    circle circles circulate circulates circulating circulation coin coinbase coins combined compare confirm
-    confirmed congested congestion contract cost costing costly costs could count cross curious current
-    currently data day days denominated deployed display do does dollars dude each eip eip155 eip1559 enforced
-    entire erc erc20 eth ether ethereum evidence exact exactly execution exist existence existing exists
-    expensive expressed far fast fee fees fetch figure figures find fit fits float floating for fresh from
-    full function gas get gimme give gives go going got grab guys gwei has have head header hello help here
-    hey hi high hold holds honestly how i id if in independent info information instant is issuance issued it
-    its just kind kindly know l1 l2 large last latest let level levels like limit limits live living lol look
-    looking looks lookup low main mainnet mainnets many max maximum me measured million mined minimum minted
-    minute moment most much must my native natively need needed network networks new newest newly node nodes
-    not now number numbers numeric obtain of official ok okay on onchain one only or out outstanding overall
-    pay paying payment payments per please pls plus plz precise precisely present presently prevailing price
-    priced prices pricey produced proof provide pull purposes quantity query question quick quickly quote rate
-    rates rather raw read reading readings real really realtime recent report reported required result
-    retrieve return returned returns right rollup roughly rpc running s same say says second see send sending
-    set show sit sits sitting situation size snapshot so some source sources specifically stablecoin stand
-    standard stands state stats status steep still straight such sum supplies supply take tell terms than
-    thank thanks that the there these things this thx time to today together token tokens top total tracker
-    transact transacting transaction transactions transfer two tx type typical unit units up update us usdc
-    use using usual value values verified verify versus very via vs want was way we wei what whatever where
-    whether which whole will wise with wonder wondering would x402 yo you
+    a about above according across actual actually again ah all allowed also altogether am amount amounts an
+    and any anyone applies appreciate approx approximately are around as ask at atomic available base
+    basechain based basic be been being below big billion block blockchain blockchains blocks both brief busy
+    by call called can cap capacity carry ceiling chain chainid chains charge charged charges charging cheap
+    check checked cheers circle circles circulate circulates circulating circulation coin coinbase coins
+    combined compare confirm confirmed congested congestion contract cost costing costly costs could count
+    cross curious current currently data day days denominated deployed display do does dollars dude each eip
+    eip155 eip1559 enforced entire erc erc20 eth ether ethereum evidence exact exactly execution exist
+    existence existing exists expensive expressed far fast fee fees fetch figure figures find fit fits float
+    floating for fresh from full function gas get gimme give gives go going got grab guys gwei has have head
+    header hello help here hey hi high higher hold holds honestly how i id if in independent info information
+    instant is issuance issued it its just kind kindly know l1 l2 large last latest let level levels like
+    limit limits live living lol look looking looks lookup low lower main mainnet mainnets many max maximum me
+    measured million mined minimum minted minute moment more most much must my native natively need needed
+    network networks new newest newly node nodes not now number numbers numeric obtain of official ok okay on
+    onchain one only or out outstanding over overall pay paying payment payments per please pls plus plz
+    precise precisely present presently prevailing price priced prices pricey produced proof provide pull
+    purposes quantity query question quick quickly quote rate rates rather raw read reading readings real
+    really realtime recent report reported required result retrieve return returned returns right rollup
+    roughly rpc running s same say says second see send sending set show sit sits sitting situation size
+    snapshot so some source sources specifically stablecoin stand standard stands state stats status steep
+    still straight such sum supplies supply take tell terms than thank thanks that the there these things this
+    thx time to today together token tokens top total tracker transact transacting transaction transactions
+    transfer two tx type typical under unit units up update us usdc use using usual value values verified
+    verify versus very via vs want was way we wei what whatever where whether which whole will wise with
+    wonder wondering would x402 yo you
     """.split()  # noqa: SIM905
 )
 _USDC_CONTRACTS = ("0xa0b86991c6218b36c1d19d4a2e9eb0ce3606eb48", "0x833589fcd6edb6e08f4c7c32d4f71b54bda02913")
