@@ -1,5 +1,6 @@
 """Clause 3: when a second passage confirms a claim, and when two passages conflict."""
 
+import re
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
@@ -37,15 +38,13 @@ def confirm(
         return "their scopes differ"
     if _stand_apart(claim, second):
         return "each applies to a different corner of the protocol"
-    unmet = second.premise - claim.premise - claim.statement.terms - claim.known
-    if 2 * len(unmet) > len(second.premise) or unmet & {"may", "should"}:
-        return "the second is introduced under a condition that the claim is not"
-    is_bare = (
-        len(claim.statement.content - claim.statement.values.keys()) < 3
-        and "number" in claim.statement.values.values()
-    )
-    if is_bare and claim.columns and second.columns and claim.columns.isdisjoint(second.columns):
+    if _is_unmet(second, claim) or _is_unmet(claim, second):
+        return "one is introduced under a condition that the other is not"
+    has_number = any(shape.startswith("number") for shape in claim.statement.values.values())
+    if has_number and claim.columns and second.columns and claim.columns.isdisjoint(second.columns):
         return "their tables have different columns"
+    if _are_of_two_things(claim, second):
+        return "their sections are about different things"
     values = [value for value, shape in claim.statement.values.items() if shape != "version"]
     is_official = claim_source.official and second_source.official
     if is_official:
@@ -69,7 +68,7 @@ def conflict(a: Mention, b: Mention) -> str | None:
     x, y = a.statement, b.statement
     if all(one.content - other.terms - one.values.keys() - lexicon.UNITS for one, other in ((x, y), (y, x))):
         return None
-    if scope.shared(a.scope, b.scope) is None or a.premise != b.premise:
+    if scope.shared(a.scope, b.scope) is None or a.premise != b.premise or _are_of_two_things(a, b):
         return None
     if any(a.scope.get(name) != b.scope.get(name) for name in ("scheme", "network", "extension")):
         return None
@@ -83,6 +82,22 @@ def _shared_scope(a: Mention, b: Mention) -> Scope | None:
         if a.statement.content == b.statement.content:
             return scope.shared({**a.scope, **schemes}, {**b.scope, **schemes})
     return scope.shared(a.scope, b.scope)
+
+
+def _is_unmet(conditional: Mention, other: Mention) -> bool:
+    """Whether the line that introduces a passage sets a condition of which the other knows nothing."""
+    unmet = conditional.premise - other.premise - other.statement.terms - other.known
+    return 2 * len(unmet) > bool(other.premise) * len(conditional.premise) or bool(unmet & {"may", "should"})
+
+
+def _are_of_two_things(a: Mention, b: Mention) -> bool:
+    """The same words under "/verify" and under "/settle" are two facts, unless they name a subject."""
+    names = {"path", "header", "field"}
+    return (
+        bool(a.subjects and b.subjects)
+        and a.subjects.isdisjoint(b.subjects)
+        and names.isdisjoint(a.statement.values.values())
+    )
 
 
 def _stand_apart(a: Mention, b: Mention) -> bool:
@@ -112,9 +127,7 @@ def _not_independent(
     subject = claim.statement.agent & topic
     if not topic & second.statement.terms or (subject and subject.isdisjoint(second.statement.terms)):
         return "they share no topic word"
-    ours, theirs = (
-        [token.term for token in m.statement.tokens if token.term[0].isalnum()] for m in (claim, second)
-    )
+    ours, theirs = (re.findall(r"\w+", mention.text.lower()) for mention in (claim, second))
     copied = sum(
         run.size for run in SequenceMatcher(None, ours, theirs).get_matching_blocks() if run.size > 1
     )

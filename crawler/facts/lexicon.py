@@ -232,7 +232,8 @@ BOUNDS = terms(
 REVERSING = BOUNDS | terms(
     "testnet devnet fail invalid reject prevent forbidden prohibited unsupported deprecated obsolete "
     "formerly "
-    "false wrong myth omit absent insufficient rarely sometimes some theoretical planned proposed future soon"
+    "false wrong wrongly falsely allegedly supposedly myth omit absent insufficient rarely sometimes some "
+    "theoretical planned proposed future soon"
 )
 # A claim's word that its source must have, however much else they share.
 DECISIVE = (

@@ -21,8 +21,14 @@ _NOT_CURRENT = re.compile(
     r"|withdrawn"
     r"|\b(?:legacy|outdated|archived?|historical|removed|incorrect|wrong|false claims?|hypothetical"
     r"|wishlist)\b"
+    r"|\b(?:(?:is|are) (?:false|untrue)|false statements?|formerly|used to (?:be|work)|worked)\b"
     r"|^(?:draft|todo|ideas|open questions|alternatives)\b|\(draft\)|what not to|^don'?ts?\b"
     r"|^(?:references|further reading|related resources|next steps|next, explore|prerequisites|support)\b:?$"
+)
+_RETRACTION = re.compile(
+    r"(?i)(?:however, |but )?(?:this|that|it)(?: \w+)? (?:is|was|has been) "
+    r"(?:no longer (?:true|the case|so)|not (?:true|the case|so)|wrong|false|incorrect|outdated|a myth"
+    r"|withdrawn)\b"
 )
 _DIRECTIONS = re.compile(
     r"(?i)(?:(?:for [\w -]+, )?see|define how|document how|learn more|check out|explore|next,|join|full "
@@ -60,6 +66,7 @@ class Mention:
     premise: frozenset[str]  # a condition or modal in the line that introduces it
     columns: frozenset[str]
     mechanisms: frozenset[str]  # named in its headings, such as a token standard
+    subjects: frozenset[str]  # the endpoints, headers and fields that its nearest heading names
     stands_alone: bool
 
     @cached_property
@@ -89,7 +96,7 @@ def _of_paragraph(
     first = paragraph[0]
     leads = (first.intro,) if first.kind == "row" else (first.intro, first.lead)
     premise = _premise(first.headings, leads)
-    if premise is None:
+    if premise is None or any(_RETRACTION.match(passage.text) for passage in paragraph[1:]):
         return
     outer = dict(page_scope)
     for heading in first.headings:
@@ -124,7 +131,8 @@ def _of_paragraph(
                         columns=_terms(first.lead.partition(" | ")[2])
                         if first.kind == "row"
                         else frozenset(),
-                        mechanisms=_mechanisms(first.headings),
+                        mechanisms=_named(first.headings[1:], ("standard", "label")),
+                        subjects=_named(first.headings[-1:], ("path", "header", "field")),
                         stands_alone=_stands_alone(passage.text, statement)
                         and all(name in around for name in _THIS.findall(passage.text)),
                     )
@@ -174,11 +182,9 @@ def _terms(*lines: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=10_000)
-def _mechanisms(headings: tuple[str, ...]) -> frozenset[str]:
-    values = (read(heading[:MAX_QUOTE]).values for heading in headings[1:])
-    return frozenset(
-        value for found in values for value, shape in found.items() if shape in ("standard", "label")
-    )
+def _named(headings: tuple[str, ...], shapes: tuple[str, ...]) -> frozenset[str]:
+    values = (read(heading[:MAX_QUOTE]).values for heading in headings)
+    return frozenset(value for found in values for value, shape in found.items() if shape in shapes)
 
 
 def _stands_alone(text: str, statement: Statement) -> bool:

@@ -22,7 +22,7 @@ from crawler.facts.statement import Statement, near_pairs, read
 _NOTHING: frozenset[str] = frozenset()
 
 _ONLY = lexicon.term_of("only")
-_CONTINUING = lexicon.words("( ; — - : and to so which since because eg as")
+_CONTINUING = lexicon.words("( ; — - : and to so which since because eg as x402")
 _LIMITING = lexicon.words("on for in during under within at with from")
 
 

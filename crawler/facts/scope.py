@@ -27,12 +27,14 @@ _IN_WORDS = {
     "transport": re.compile(r"\b(HTTP|MCP|A2A) transport\b"),
 }
 _IN_HEADINGS = {
-    "scheme": re.compile(r"^Scheme: ([\w-]+)|^(Exact) Payment"),
+    "scheme": re.compile(
+        r"^Scheme: ([\w-]+)|^(Exact) Payment|^The (?:x402 )?(?!payment|signature)([\w-]+) scheme$"
+    ),
     "network": re.compile(
         r"(?:^|\s)[Oo]n (?!Mainnet|Testnet)([A-Z]\w+)$|^Network: (\w+)|^(\w+) (?:[Mm]ainnet|[Tt]estnet)$"
     ),
     "transport": re.compile(r"^Transport: (\w+)"),
-    "extension": re.compile(r"^Extension: ([\w-]+)"),
+    "extension": re.compile(r"^Extension: ([\w-]+)|^The (?:x402 )?([\w-]+) extension$"),
 }
 _IN_PATH = {
     "version": re.compile(r"(?<![a-z0-9])v(\d)(?![a-z0-9]|\.\d)"),

@@ -251,6 +251,7 @@ def _ends_clause(clause: Clause, word: str, ahead: list[str]) -> bool:
 
 
 def _agent(found: list[Token], text: str, is_row: bool) -> frozenset[str]:
+    found = [token for token in found if token.term != "x402"]
     marks = [token.term for token in found]
     if "→" in marks:
         return frozenset(marks[max(0, marks.index("→") - 1) : marks.index("→")])

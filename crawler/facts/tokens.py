@@ -24,6 +24,7 @@ _TYPOGRAPHY = str.maketrans(
 )
 # Numbering and cross-references say where, not what.
 _POINTER = re.compile(r"^\d+(?:\.\d+)*\. |^\d+(?:\.\d+)+ (?=[A-Z])|[(,] ?[Ss]ee [^()]*(?=\))|\b\w+\.mdx?\b")
+_MONTH = re.compile(r"\bMay(?= \d)")  # not the modal
 _VERSION = re.compile(r"\b[Vv]ersion (?=\d+\b(?!\.\d))")
 _STANDARD = r"(?i:eip|erc|caip|sep|rfc|iso|bip)"
 _PIECE = re.compile(
@@ -63,7 +64,7 @@ def tokens(text: str) -> list[Token]:
         .replace(">=", " atleast ")
         .replace("~", " approximately ")
     )
-    text = lexicon.PHRASE.sub(_rewrite, _VERSION.sub("v", _POINTER.sub("", text)))
+    text = lexicon.PHRASE.sub(_rewrite, _MONTH.sub("Maytime", _VERSION.sub("v", _POINTER.sub("", text))))
     found: list[Token] = []
     opening = True
     for piece in _PIECE.findall(text):

@@ -33,6 +33,8 @@ _DEPENDENT = 0.08
 _STRAY = 0.03
 
 _ONLY = lexicon.term_of("only")
+_STEPS = lexicon.terms("verify settle")
+_SKIPPABLE = lexicon.COMMONPLACE - _STEPS
 _LIMITS = lexicon.terms("limit bound cap maximum minimum")
 _LOOSE_KINDS = ("party", "name", "network")  # many passages hold one, so a shared one shows nothing
 _RULE = re.compile(r"(?i)\b(?:must|may|cannot|not|never)\b")
@@ -75,7 +77,7 @@ def fit(query: Query, candidate: Candidate) -> Fit:
         objection = "it is about a special case that the question does not name"
     elif (not answer or "extension" in where) and _is_wider(where, asked, own):
         objection = "it is not about the scheme or network that the question names"
-    elif query.kind == "reason" and query.agent and mention.agent & lexicon.PARTIES - query.agent:
+    elif _has_other_agent(query, mention):
         objection = "another party acts in it"
     elif _is_opposite(query, mention):
         objection = "it is about the opposite case"
@@ -126,8 +128,8 @@ def _share(query: Query, credits: dict[str, float], terms: Set[str]) -> float:
 
 
 def _shortfall(query: Query, credits: dict[str, float], coverage: float) -> str:
-    lacking = sorted(term for term in query.subject - lexicon.COMMONPLACE if not credits[term])
-    if len(lacking) > (coverage >= _ENOUGH and (query.rare | lexicon.DECISIVE).isdisjoint(lacking)):
+    lacking = sorted(term for term in query.subject - _SKIPPABLE if not credits[term])
+    if len(lacking) > (coverage >= _ENOUGH and (query.rare | lexicon.DECISIVE | _STEPS).isdisjoint(lacking)):
         return f"it says nothing of {', '.join(lacking)}"
     return f"it covers {coverage:.0%} of the question" if coverage < _ENOUGH else ""
 
@@ -135,6 +137,12 @@ def _shortfall(query: Query, credits: dict[str, float], coverage: float) -> str:
 def _own_share(query: Query, mention: Indexed, own: frozenset[str]) -> float:
     subject = query.subject - _scope_names(mention.scope) or query.subject or query.weights.keys()
     return _share(query, {term: _presence(term, own) for term in subject}, subject)
+
+
+def _has_other_agent(query: Query, mention: Indexed) -> bool:
+    """A question about what the server sends is not answered by what the client sends."""
+    is_other = bool(query.agent and mention.agent & lexicon.PARTIES - query.agent)
+    return is_other and (not query.is_yes_or_no or query.agent.isdisjoint(mention.terms))
 
 
 def _is_opposite(query: Query, mention: Indexed) -> bool:

@@ -21,6 +21,7 @@ _CUES = {
         r"\b(?!MUST|MAY|NOT)[A-Z]{3}\S*(?: \S+){0,3} (?:token|asset)|\b[Aa]ny(?: \S+){1,3} (?:token|asset)"
     ),
 }
+_ACRONYM = re.compile(r"\b[A-Z]{3}(?:-\d+)?\b")
 _DESCRIPTION = re.compile(r"\| [^|]*[a-z] [a-z]")
 _SUBJECT = re.compile(
     r"(?:[\w ]{1,25}: )?(.{1,60}?) (?:[-—|]|(?:is|are) (?:an?|the)|enables|provides|lets|allows|adds"
@@ -63,6 +64,8 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
             )
         case "network":
             found = frozenset(mention.terms & scope.NETWORKS.keys())
+        case "token" if _CUES["token"].search(mention.text):
+            return _terms(" ".join(_ACRONYM.findall(mention.text))) - query.weights.keys()
         case "name":
             named = (token.term for token in tokens(mention.text) if token.kind in ("name", "value"))
             found = frozenset(named) - query.weights.keys() - lexicon.COMMONPLACE - scope.terms(mention.scope)

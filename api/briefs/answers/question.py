@@ -3,18 +3,20 @@
 import math
 import re
 from dataclasses import dataclass
+
 from string import ascii_lowercase
 
 from api.briefs.answers.question_words import EVERYDAY, KINDS, RELATED, REWORDINGS, SHAPES
 from crawler.facts import lexicon, scope
 from crawler.facts.index import WORD
 from crawler.facts.scope import Scope
-from crawler.facts.statement import near_pairs, read
+from crawler.facts.statement import near_pairs
 from crawler.facts.tokens import tokens
 from store import facts
 from store.database import Store
 
 _YES_OR_NO = re.compile(r"(?:^|[:,] )(?:is|are|does|do|can|could|must|may|should|will)\b")
+_AGENT = re.compile(r"\b(?:does|do|must|should|can|will) (?:(?:the|an?|my|x402|v\d|resource) )*(\w+)")
 _IN_QUESTIONS = {
     "network": re.compile(r"\b(?:on|for|of|x402) (base)\b(?! ?64| url)|\b(base) (?:mainnet|network|chain)"),
     "scheme": re.compile(r"\b(exact)\b(?! (?:amount|same|name|value|header|format))"),
@@ -73,6 +75,7 @@ def understand(question: str, store: Store) -> Query:
     # Words that name the scope say where to look, and the rest say for what.
     setting = scope.terms(where) | scope.NETWORKS.keys()
     setting = setting if any(not _is_slight(term) for term in asked - setting) else frozenset()
+    kind = _kind(lower, {token.shape for token in found})
     return Query(
         text=text,
         weights={
@@ -85,10 +88,10 @@ def understand(question: str, store: Store) -> Query:
         pairs=near_pairs([token.term for token in found if not _is_slight(token.term)], 1),
         needed=frozenset(token.term for token in found if token.kind == "value"),
         unknown=tuple(dict.fromkeys(unknown)),
-        kind=_kind(lower, {token.shape for token in found}),
+        kind=kind,
         scope=where,
         is_yes_or_no=bool(_YES_OR_NO.search(lower)),
-        agent=read(re.sub(r"(?i)^why (?:does|do|must|is) ", "", text)).agent & lexicon.PARTIES,
+        agent=lexicon.terms(" ".join(_AGENT.findall(lower))) & lexicon.PARTIES,
     )
 
 

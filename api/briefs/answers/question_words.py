@@ -169,7 +169,7 @@ _KINDS = (
 )
 _NOT_VERBS = r"(?!(?:is|are|was|does|do|did|happens|must|should|can|goes)\b)"
 _WHICH = rf"\b(?:which|what)(?: {_NOT_VERBS}[\w-]+){{0,3}} "
-_KEYWORDS = r"(?!.*\b(?:which|what|how|why|who|when|where)\b)"
+_KEYWORDS = r"(?!.*\b(?:which|what|how|why|who)\b)(?!when|where)"
 _KEYWORDS += r"(?!(?:x402\W+)?(?:is|are|does|do|can|must|may|should)\b).*?"
 KINDS = tuple(
     (kind, re.compile(pattern.replace("WHICH", _WHICH).replace("KEYWORDS", _KEYWORDS)))

@@ -68,7 +68,9 @@ def _shares_topic(query: Query, answer: Indexed, other: Indexed) -> bool:
     """Another field of the same table, or a fact of the extension, scheme or network that is asked about."""
     if other.url == answer.url and other.context == answer.context and other.key and answer.key:
         return True
-    if not query.needed.isdisjoint(other.mechanisms | other.terms):
+    if not query.needed.isdisjoint(other.mechanisms | other.terms) or (
+        other.url == answer.url and other.mechanisms & answer.mechanisms
+    ):
         return True
     topics = {
         **query.scope,
