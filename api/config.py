@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -66,8 +67,12 @@ def write_defaults(path: Path) -> None:
     try:
         # Private, because tokens and node keys tend to be added to it.
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-        with open(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
+        try:
+            with open(descriptor, "w", encoding="utf-8") as file:
+                file.write(text)
+        except OSError:
+            path.unlink()  # an empty file would pass for a configuration that lists nothing
+            raise
     except FileExistsError as error:
         message = f"{path} exists and was left as it is; move it away, or name another with --config."
         raise SecondsourceError("file_exists", message) from error
@@ -82,7 +87,7 @@ def parse(text: str, name: str, folder: Path) -> Settings:
         written = _expand(tomllib.loads(text), (), substituted)
         return Settings.model_validate(written, context={"folder": folder})
     except tomllib.TOMLDecodeError as error:
-        problem = f" is not valid TOML: {error}"
+        problem = f" is not valid TOML: {error}{_stray_character(text, str(error))}"
     except ValidationError as error:
         problem = ": " + _summary(error.errors(), substituted)
     except RecursionError:
@@ -91,6 +96,13 @@ def parse(text: str, name: str, folder: Path) -> Settings:
         problem = f": {error}"
     # Raised out here so that no cause, which could hold a secret, is attached.
     raise ConfigError(f"{name}{problem.rstrip('.')}{'' if problem.endswith('?') else '.'}")
+
+
+def _stray_character(text: str, problem: str) -> str:
+    """A no-break space or a curly quote, pasted from a web page, looks right in an editor."""
+    place = re.search(r"at line (\d+), column (\d+)", problem)
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    return "" if found.isascii() else f"; retype the {unicodedata.name(found, 'character').lower()} there"
 
 
 def _expand(value: Any, place: _Place, substituted: dict[str, str]) -> Any:

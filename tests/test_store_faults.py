@@ -1,6 +1,7 @@
 """A full disk, and a locked or damaged store, as the commands and routes show them."""
 
 import json
+import os
 import resource
 import sqlite3
 import subprocess
@@ -15,7 +16,7 @@ from store.errors import SecondsourceError
 from tests.compatibility.releases import RELEASES, invoke, read, recorded, unpack
 from tests.rig.crowd import crowd
 from tests.rig.places import ROOT
-from tests.rig.processes import run, serving, wait_for
+from tests.rig.processes import COMMAND, run, serving, wait_for
 from tests.rig.publisher import Publisher
 from tests.rig.shop import client_for, running_app
 from tests.rig.world import SAMPLES
@@ -64,6 +65,14 @@ def disk(tmp_path):
         subprocess.run(["umount", "--lazy", tmp_path], check=True)
 
 
+def limited_to(size):
+    """Options for a command that can write no larger file. Python would cut its bytecode short too."""
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        "env": {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
+    }
+
+
 @contextmanager
 def filled(disk, server):
     """Gives the options for a command. Without a file system to fill, a limit on file size stands in."""
@@ -76,7 +85,7 @@ def filled(disk, server):
         before = resource.getrlimit(resource.RLIMIT_FSIZE)
         limit = (disk / "evidence.db-wal").stat().st_size, before[1]
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, limit)
-        yield {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)}
+        yield limited_to(limit[0])
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, before)
 
 
@@ -98,6 +107,18 @@ def test_a_full_disk_is_named_and_service_resumes_when_there_is_room(disk, chain
             wait_for(lambda: client.get("/brief", params={"q": GAS}).is_success, "a brief")
             assert client.get(f"/briefs/{delivered['id']}").json() == delivered
             assert_nothing_lost(config, client)
+
+
+def test_a_file_or_output_that_does_not_fit_is_named_and_no_stub_is_left(tmp_path):
+    with (tmp_path / "output").open("w") as output:
+        options = {"stdout": output, "stderr": subprocess.PIPE, "text": True, **limited_to(5)}
+        for arguments, what in ((["--version"], "the output"), (["--config", "a.toml", "init"], "a.toml")):
+            result = subprocess.run([COMMAND, *arguments], cwd=tmp_path, **options)
+            assert (result.returncode, result.stderr) == (
+                2,
+                f"secondsource: Cannot write {what}: File too large.\n",
+            )
+    assert not (tmp_path / "a.toml").exists()
 
 
 def test_a_locked_store_is_read_but_turns_writers_away_until_it_is_free(tmp_path, config, monkeypatch):

@@ -1,7 +1,10 @@
 """The `secondsource` command."""
 
+import errno
 import io
+import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -58,9 +61,25 @@ def run() -> None:
         # Pages hold characters that a narrow locale lacks, and JSON is UTF-8 in any locale.
         sys.stdout.reconfigure(encoding="utf-8" if as_json else None, errors="backslashreplace")
     try:
+        _run(as_json)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        print(
+            f"secondsource: Cannot write {error.filename or 'the output'}: {error.strerror}.", file=sys.stderr
+        )
+        os._exit(2)  # an ordinary exit would try to write it again
+
+
+def _run(as_json: bool) -> None:
+    try:
         app(prog_name="secondsource")
     except SecondsourceError as error:
+        print(f"secondsource: {printable(error.message)}", file=sys.stderr)
         if as_json:
             print_json(error.as_json())
-        print(f"secondsource: {printable(error.message)}", file=sys.stderr)
         sys.exit(error.exit_code)
+    finally:
+        # A reader that has gone, as `head` does, is no fault.
+        with suppress(BrokenPipeError):
+            print(end="", flush=True)

@@ -94,6 +94,8 @@ def test_a_file_saved_on_windows(encoding):
         ('store.path = "a\\u0000"', "NUL"),
         ('store.path = "~no-such-user/a"', "home directory"),
         ("[store\n", "is not valid TOML"),
+        ("[store]\npath =\u00a0'a'", "retype the no-break space"),
+        ("[store]\npath = “a”", "retype the left double quotation mark"),
         ("a = " + "[" * 200_000, "nested too deeply"),
     ],
     ids=lambda value: value[:30],

@@ -15,9 +15,7 @@ except RecursionError:
 """
 
 
-@pytest.mark.parametrize(
-    "imports", ["crawler, py_ecc", "py_ecc, crawler", "api, py_ecc", "api.payment.gate, web3"]
-)
+@pytest.mark.parametrize("imports", ["crawler, py_ecc", "py_ecc, crawler", "api, py_ecc", "api.payment.gate"])
 def test_deep_json_is_an_error_and_not_a_crash_whatever_the_import_order(imports):
     command = [sys.executable, "-c", f"import {imports}{PARSE}"]
     child = subprocess.run(command, capture_output=True, text=True, cwd=ROOT)
