@@ -14,7 +14,8 @@ TABLES: tuple[Table, ...] = ("bodies", "layouts", "raws")
 MAX_DEPTH = 12
 # zlib looks back 32 KiB, so each piece is primed with only the matching stretch of the base.
 _PIECE = 16384
-_LEVEL = 4  # the default, 6, is slower and saves little
+# The default, 6, is slower and saves little. Only matching against a base repays a harder search.
+_LEVEL_ALONE, _LEVEL_PRIMED = 2, 4
 
 
 class Packed(NamedTuple):
@@ -38,9 +39,9 @@ def pack(store: Store, table: Table, content: bytes, base: str | None = None) ->
     """Compress for `put`. It is a step of its own so that the write lock is not held meanwhile."""
     row = store.row(f"SELECT depth FROM {table} WHERE sha256 = ?", [base]) if base else None
     primer = _intact(store, table, base) if base and row and row["depth"] < MAX_DEPTH else None
-    pieces = []
+    pieces, level = [], _LEVEL_PRIMED if primer else _LEVEL_ALONE
     for start in range(0, len(content), _PIECE):
-        compressor = zlib.compressobj(_LEVEL, zdict=_stretch(primer or b"", start))
+        compressor = zlib.compressobj(level, zdict=_stretch(primer or b"", start))
         pieces.append(compressor.compress(content[start : start + _PIECE]) + compressor.flush())
     sha256 = hashlib.sha256(content).hexdigest()
     if row and primer:

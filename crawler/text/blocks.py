@@ -15,6 +15,7 @@ _BREAKS = frozenset(
     | {"figcaption", "figure", "footer", "form", "header", "hr", "li", "main", "ol", "p", "pre", "section"}
     | {"summary", "table", "td", "th", "tr", "ul", *_HEADINGS}
 )
+_MEANINGFUL = _BREAKS | {"a", "br"}  # any other element is only its text
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
@@ -28,11 +29,12 @@ def read_blocks(root: LexborNode, fallback_title: str) -> Text:
             node, leave = while_open.pop()
             if leave:
                 leave()
-        elif node.is_text_node:
-            walk.pieces.append(node.text_content or "")
+        elif (words := node.text_content) is not None:
+            walk.pieces.append(words)
             node = node.next
         else:
-            while_open.append((node.next, walk.enter(node)))
+            tag = node.tag
+            while_open.append((node.next, walk.enter(node, tag) if tag in _MEANINGFUL else None))
             node = node.first_child
     walk.flush()
     body = " ".join(walk.texts)
@@ -41,7 +43,12 @@ def read_blocks(root: LexborNode, fallback_title: str) -> Text:
 
 
 def normalise(text: str) -> str:
-    return " ".join(_compose(text).split())
+    return _single_spaced(_compose(text))
+
+
+def _single_spaced(text: str) -> str:
+    # The space is the only white space that is printable, and most blocks need no splitting.
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def _compose(text: str) -> str:
@@ -60,14 +67,12 @@ class _Walk:
         self.label = ""
         self.cells = 0
 
-    def enter(self, node: LexborNode) -> Callable[[], None] | None:
+    def enter(self, node: LexborNode, tag: str) -> Callable[[], None] | None:
         """Start an element, and return what to do at its end."""
-        tag = node.tag
         if tag == "a":
             return partial(self._end_link, self.pieces, len(self.pieces), node.attributes.get("href"))
         if tag == "br":
             self.pieces.append("\n")
-        if tag not in _BREAKS:
             return None
         if self.kind in ("row", "header_row", "code", "heading"):
             return self._enter_inner(tag)
@@ -90,9 +95,8 @@ class _Walk:
     def flush(self) -> None:
         if not self.pieces:
             return
-        raw = _compose("".join(self.pieces))
-        text = " ".join(raw.split())
-        if text.strip("| "):
+        raw = "".join(self.pieces)
+        if raw != "\n" and (text := _single_spaced(raw := _compose(raw))).strip("| "):
             start = self.blocks[-1].end + 1 if self.blocks else 0
             code = "\n".join(map(str.rstrip, raw.strip("\r\n").splitlines())) if self.kind == "code" else ""
             self.blocks.append(Block(self.kind, start, start + len(text), self.level, self.label, code))
