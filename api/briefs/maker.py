@@ -1,5 +1,6 @@
 """From a question to a stored brief: route, gather, judge, save."""
 
+import math
 import secrets
 import time
 from typing import TYPE_CHECKING
@@ -32,23 +33,24 @@ class BriefMaker:
         service, settings = self._service, self._service.settings
         # The wall clock is read first, so that no fetch begun after `arrived` bears an earlier time.
         arrived_at, arrived = iso(time.time()), time.monotonic()
-        deadline = arrived + settings.limits.brief_deadline
+        allowed = settings.limits.brief_deadline
         if question.type == "x402_spec":
             from api.briefs.spec import spec_draft  # on-chain answers need none of its imports
 
+            live = service.live
             draft = await spec_draft(
                 question.text,
                 service.store,
                 settings.sources,
                 settings.crawl,
-                service.live,
+                live,
                 arrived=arrived,
-                deadline=deadline,
+                deadline=time.monotonic() + allowed,  # the one-time imports are not the origin's delay
             )
             answer = draft.claims[0].text if draft.claims else ""
         else:
             draft = await onchain_draft(
-                question.type, service.poller, deadline=deadline, question=question.text
+                question.type, service.poller, deadline=arrived + allowed, question=question.text
             )
             answer = onchain_answer(question.type, draft.claims)
         brief = contract.conclude(
@@ -56,8 +58,8 @@ class BriefMaker:
         )
         return brief, draft
 
-    async def save(self, brief: Brief, *, paid: bool = False) -> None:
-        """A paid brief is durable, is kept for good, and is hidden until store.briefs.release."""
+    async def save(self, brief: Brief, *, paid: bool = False) -> str:
+        """Returns its JSON. A paid brief is durable, kept for good, and hidden until store.briefs.release."""
         evidence = [item for claim in brief.claims for item in claim.evidence]
         quotes = [briefs.Quote(e.url, e.body_sha256, e.quote) for e in evidence if e.kind == "quote"]
         blocks: set[_Block] = {(e.chain, e.block, e.block_hash) for e in evidence if e.kind == "onchain"}
@@ -67,6 +69,7 @@ class BriefMaker:
             brief.id, created_at, brief.type, brief.status, seconds, brief.model_dump_json(), quotes
         )
         await self._service.store.submit(_save, self._service.store, record, blocks, paid)
+        return record.json
 
     async def answer(self, question: str | None, type: str | None = None) -> Brief:
         """A free brief, stored. One that failed is returned too."""
@@ -91,7 +94,9 @@ class BriefMaker:
 
 
 def _save(store: Store, record: briefs.NewBrief, blocks: set[_Block], paid: bool) -> None:
+    # Rounded up, so that most briefs on one block leave its row as it is and SQLite writes a page less.
+    free_brief_at = None if paid else math.ceil(record.created_at)
     with store.write(durable=paid):
         briefs.add(store, record, paid=paid)
         for chain, block, block_hash in blocks:
-            readings.keep(store, chain, block, block_hash, free_brief_at=None if paid else record.created_at)
+            readings.keep(store, chain, block, block_hash, free_brief_at)

@@ -11,11 +11,12 @@ from api.payment import http as paid
 from api.payment.briefs import QUESTION_TYPES, brief_offer, brief_purchase
 from api.responses import Error
 from api.routes.depends import CurrentService
+from api.routes.direct import DirectRoute
 from api.service import Service
 from store import bodies, briefs
 from store.errors import NotFound, SecondsourceError
 
-router = APIRouter(tags=["briefs"])
+router = APIRouter(tags=["briefs"], route_class=DirectRoute)
 
 _PRIVATE = {"Cache-Control": "no-store"}
 _NOT_FOUND: dict[int | str, dict[str, Any]] = {404: {"model": Error}}
@@ -64,10 +65,11 @@ async def brief(request: Request) -> Response:
     service: Service = request.app.state.service
     q, question_type = request.query_params.get("q"), request.query_params.get("type")
     if service.gate is None:
-        made = await service.briefs.answer(q, question_type)
+        made, _ = await service.briefs.make(service.briefs.route(q, question_type))
+        stored = await service.briefs.save(made)
         if made.status != "pass":
             raise service.briefs.not_verified(made)
-        return Response(made.model_dump_json(), 200, _PRIVATE, "application/json")
+        return Response(stored, 200, _PRIVATE, "application/json")
     if q is None and not paid.has_payment(request):  # how catalogues probe
         return await paid.challenge(request, service.gate, brief_offer(service.settings))
     try:
