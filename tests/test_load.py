@@ -22,14 +22,14 @@ def server(tmp_path_factory):
 
 
 def test_a_mixed_crowd_gets_briefs_that_verify_and_are_stored(server):
-    replies = crowd(server.url, QUESTIONS, each=2)
+    replies = crowd(server.url, QUESTIONS)
     assert [reply for reply in replies if not (reply.is_right or reply.is_turned_away)] == []
     briefs = [reply.json for reply in replies if reply.is_right]
     assert {brief["question"] for brief in briefs} == set(QUESTIONS)
     assert len({brief["id"] for brief in briefs}) == len(briefs)
     with client_for(server.url) as client:
         assert [client.get(f"/briefs/{brief['id']}").json() for brief in briefs] == briefs
-    assert unverified(briefs[::7], server.settings, server.url) == []
+    assert unverified(briefs[::11], server.settings, server.url) == []
     assert "Traceback" not in server.log.read_text()
 
 

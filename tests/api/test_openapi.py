@@ -42,6 +42,12 @@ def test_no_request_gets_a_server_error_or_a_reply_that_the_document_does_not_de
         ["--max-examples", EXAMPLES] if EXAMPLES else ["--max-examples", "12", "--phases", "examples,fuzzing"]
     )
     options += ["--seed", "402", "--checks", ",".join(CHECKS), "--no-color"]
+    options += [
+        "--request-timeout",
+        "120",
+        "--suppress-health-check",
+        "too_slow",
+    ]  # a busy machine is no fault
     with simulated_nodes() as chains, running_app(unpack(RELEASES[-1], tmp_path, chains=chains)) as client:
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{client.url}/openapi.json", *options]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

@@ -19,7 +19,7 @@ import httpx
 from api.config import load
 from api.demo.nodes import SimulatedChain, serve_rpc
 from crawler.text.extract import extract
-from store import bodies, migrations, snapshots, upkeep
+from store import bodies, snapshots, upkeep
 from store.database import Store
 from tests.rig.library import page
 from tests.rig.processes import COMMAND, run, serving, wait_for, write_config
@@ -87,8 +87,8 @@ class Ordeal:
             for number, block_hash in store.rows("SELECT number, hash FROM readings"):
                 assert f"0x{block_hash.hex()}" == self._chain.blocks[number]["hash"]
             assert [client.get(f"/briefs/{brief['id']}").json() for brief in self.delivered] == self.delivered
-        with _as_left(self._settings.store.path):
-            pass
+            assert unverified(self.delivered[self._audited :], self._settings, client.url) == []
+            _assert_sound(store)
 
     def _kill_migrating(self):
         path = Path(tempfile.mkdtemp(dir=self._folder)) / "evidence.db"
@@ -107,8 +107,8 @@ class Ordeal:
                 "SELECT 1 FROM sqlite_schema WHERE name = 'briefs'"
             ).fetchall()
         assert run(config, "facts").returncode == 0
-        with _as_left(path) as store:
-            assert not migrations.load().pending(store.db)
+        with Store(path) as store:
+            _assert_sound(store)
         return unfinished
 
     def _kill_serving(self, phase):
@@ -128,7 +128,8 @@ class Ordeal:
         assert server.returncode == -signal.SIGKILL
         with open(f"{self._settings.store.path}.crawl.lock") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)  # the crawl's child has gone too
-        with _as_left(self._settings.store.path) as store:
+        with _copy(self._settings.store.path) as copy, Store(copy) as store:
+            _assert_sound(store)
             if phase == "polling":
                 return not self._polled(store, self._backlog_head)
             return not (self._crawled(store) if phase == "crawling" else self._indexed(store))
@@ -144,9 +145,9 @@ class Ordeal:
             return
         requests.clear()
         self._may_crawl.set()
+        wanted = chance.randrange(1, _PAGES) if phase == "crawling" else _PAGES
+        _watch(lambda: sum(request.path.startswith("/fields/") for request in list(requests)) >= wanted)
         if phase == "crawling":
-            wanted = chance.randrange(1, _PAGES)
-            _watch(lambda: sum(request.path.startswith("/fields/") for request in list(requests)) >= wanted)
             time.sleep(chance.uniform(0, 0.01))
         else:
             _watch(lambda: self._crawled(store))
@@ -231,8 +232,5 @@ def _copy(path):
         yield Path(folder) / path.name
 
 
-@contextmanager
-def _as_left(path):
-    with _copy(path) as copy, Store(copy) as store:
-        assert (upkeep.faults(store), bodies.damaged(store)) == ([], [])
-        yield store
+def _assert_sound(store):
+    assert (upkeep.faults(store), bodies.damaged(store)) == ([], [])
