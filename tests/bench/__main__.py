@@ -12,8 +12,13 @@ import pytest
 
 from tests.bench.rows import Row
 
-NAMES = ("briefs", "busy", "crawl", "scale", "startup", "soak", "chain", "preflight", "load", "faults")
+NAMES = ("briefs", "busy", "crawl", "scale", "startup", "chain", "preflight", "soak", "load", "faults")
 VERDICTS = {True: "met", False: "**missed**", None: ""}
+HEADER = "| Work | Measured | Baseline | Target | Result |\n|---|---|---|---|---|"
+
+
+def line(row):
+    return f"| {' | '.join((*row[:4], VERDICTS[row.met]))} |"
 
 
 def measured(name):
@@ -25,17 +30,15 @@ def measured(name):
         traceback.print_exc()
         rows = [Row(f"The benchmark `{name}`", f"did not finish ({type(error).__name__})", "", "", False)]
     took = f"{name}: {time.monotonic() - started:.0f} s, load average {os.getloadavg()[0]:.1f}"
-    print(took, *(f"  {row.work}: {row.measured}" for row in rows), sep="\n", file=sys.stderr)
+    print(took, *map(line, rows), sep="\n", file=sys.stderr)
     return rows
 
 
 def report(rows):
-    cells = [("Work", "Measured", "Baseline", "Target", "Result"), ("---",) * 5]
-    cells += [(*row[:4], VERDICTS[row.met]) for row in rows]
     missed = [f"- {row.work}: {row.measured}" for row in rows if row.met is False]
     targets = sum(row.met is not None for row in rows)
     summary = f"Missed {len(missed)} of {targets} targets:" if missed else "Every target was met."
-    return "\n".join([*(f"| {' | '.join(line)} |" for line in cells), "", summary, *missed])
+    return "\n".join([HEADER, *map(line, rows), "", summary, *missed])
 
 
 def main():

@@ -21,6 +21,7 @@ def ratio_row(work, ours, theirs, unit, baseline, limit):
 
 
 def size_row(work, size, unit, limit, baseline=""):
+    """The size is rounded up."""
     return Row(work, f"{math.ceil(size)} {unit}", baseline, f"{limit} {unit} or less", size <= limit)
 
 
