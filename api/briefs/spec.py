@@ -127,5 +127,6 @@ def _next(options: list[_Option], pages: LivePages) -> _Option | None:
 
 def _goes_with(option: _Option, answer: _Option) -> bool:
     return (
-        not is_same_fact(option[0], answer[0]) and scope.shared(option[1].scope, answer[1].scope) is not None
+        not is_same_fact(option[0].candidate, answer[0].candidate)
+        and scope.shared(option[1].scope, answer[1].scope) is not None
     )

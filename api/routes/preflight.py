@@ -6,8 +6,9 @@ from api.files import decode, parse_json
 from api.preflight.assess import look_up
 from api.preflight.model import Preflight
 from api.preflight.proposal import PROPOSAL_SCHEMA
+from api.routes.direct import DirectRoute
 
-router = APIRouter()
+router = APIRouter(route_class=DirectRoute)
 
 
 @router.post(

@@ -18,6 +18,7 @@ _SLACK = ((6, 0.45), (4, 0.34), (3, 0.25), (2, 0.2), (0, 0.0))
 _SPECIAL_SLACK = 0.26
 _PUBLISHER_SLACK = 0.5
 _IN_COLUMNS = lexicon.terms("required optional string number integer object boolean array")
+_DOMAIN = re.compile(r"[\w-]+\.(?:(?:com?|org|ac|gov)\.[a-z]{2}|[a-z]{2,})$")
 _NEAR_DUPLICATE = 0.85
 
 
@@ -116,10 +117,16 @@ def _corners(mention: Mention) -> set[str]:
     }
 
 
+def _owner(publisher: str) -> str:
+    """Two hosts of one domain are one publisher."""
+    domain = _DOMAIN.search(publisher.casefold())
+    return domain[0] if domain else publisher.casefold()
+
+
 def _not_independent(
     claim: Mention, second: Mention, claim_source: Source, second_source: Source, values: list[str]
 ) -> str | None:
-    if claim_source.publisher.casefold() == second_source.publisher.casefold():
+    if _owner(claim_source.publisher) == _owner(second_source.publisher):
         return "they have one publisher, which is not official"
     if not values:
         return "an independent publisher confirms only a value or a date"

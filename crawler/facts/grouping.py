@@ -73,6 +73,7 @@ def groups(library: Library, links: Links) -> Iterator[tuple[int, list[int], Con
     """Each confirmed fact once: its claim, and seconds that also agree with each other."""
     found = library.mentions
     listed: set[int] = set()
+    headings: set[object] = set()
     for index in sorted(links.seconds, key=lambda index: (len(found[index].scope), len(found[index].text))):
         if index in listed or index in links.disputes:
             continue
@@ -83,9 +84,13 @@ def groups(library: Library, links: Links) -> Iterator[tuple[int, list[int], Con
                 _agree(found[other], found[member]) for member in members
             ):
                 members.append(other)
-        if any(other in listed and found[other].text == claim.text for other, _ in links.seconds[index]):
+        heading = (claim.text, *scope.shown(confirmation.scope).items())
+        if heading in headings or any(
+            other in listed and found[other].text == claim.text for other, _ in links.seconds[index]
+        ):
             listed.add(index)
             continue
+        headings.add(heading)
         listed.update(
             [index], (m for m in members if any(back == index for back, _ in links.seconds.get(m, ())))
         )

@@ -40,7 +40,8 @@ _LEANS_ON_OTHERS = re.compile(
     r"|however"
     r"|instead|which|then|also|and|or|but|so|if (?:not|so|neither)|same (?:as|pattern|structure)|yes|no[.,]"
     r"|all three|in (?:that|this) case)\b"
-    r"|\(|.*(?:\b(?:following|as follows|above|below)\b.*:$|\b(?:to|by|via|of|for|with|includ\w+|contains?"
+    r"|\(|(?<![\w ])(?:prerequisite|rationale|problem):|.*(?:\b(?:following|as follows|above|below)\b.*:$"
+    r"|\b(?:to|by|via|of|for|with|includ\w+|contains?"
     r"|that|and|or|is|are)[:,]?$"
     r"|\b(?:this|these|them)[.:]?$)"
 )

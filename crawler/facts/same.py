@@ -147,11 +147,14 @@ def _entry_differences(source: Statement, claim: Statement) -> Iterator[str]:
         claim.key
         and claim.text[0].islower()
         and not claim.values
-        and claim.key.isdisjoint((*source.key, *source.line[:3]))
+        and claim.key.isdisjoint((*source.key, *source.line[:2]))
     ):
         yield "the source is not about that field"
     if source.label and claim.label and not (source.label & claim.terms or claim.label & source.terms):
         yield "they stand under different labels"
+    need = claim.attributes.get("need")
+    if need and "need" not in source.attributes and lexicon.term_of(need) not in source.terms:
+        yield f"the source does not say that it is {need}"
     for name, value in claim.attributes.items():
         if source.attributes.get(name, value) != value:
             yield f"one says {value} and the other {source.attributes[name]}"

@@ -19,7 +19,8 @@ _NEARBY = 0.45
 _IN_SCOPE = 0.4  # what holds everywhere holds where the question asks
 _RELATED = 0.8  # of the above, when it has only a related word
 
-_ENOUGH = 0.7  # of the whole question, by weight; one word that many documents have may go unanswered
+_ENOUGH = 0.67  # of the whole question, by weight; one word that many documents have may go unanswered
+_ENOUGH_SPECIAL = 0.9  # of its subject, for a passage that is more specific than the question
 _ENOUGH_OWN = 0.5  # of its subject, in the passage's own words
 
 
@@ -37,6 +38,9 @@ _STEPS = lexicon.terms("verify settle")
 _SKIPPABLE = lexicon.COMMONPLACE - _STEPS
 _LIMITS = lexicon.terms("limit bound cap maximum minimum")
 _LOOSE_KINDS = ("party", "name", "network")  # many passages hold one, so a shared one shows nothing
+_WITHOUT = re.compile(r"(?i)\bwithout \w+ing\b")
+_LACK = re.compile(r"(?i)\b(?:without|no|not|never|skip\w*|avoid\w*|local\w*|\w+less)\b")
+_RECEIVER = re.compile(r"(?:\bto|→) (?:the |a )?(?:resource )?(\w+)")
 _RULE = re.compile(r"(?i)\b(?:must|may|cannot|not|never)\b")
 _HEADER = re.compile(r"[A-Z]+-[A-Z-]{2,}")
 
@@ -56,6 +60,18 @@ class Fit(NamedTuple):
 def fit(query: Query, candidate: Candidate) -> Fit:
     mention = candidate.mention
     asked = _where_asked(query, mention)
+    if not applies(query, mention):
+        return Fit(
+            candidate,
+            [],
+            frozenset(),
+            0,
+            glance(query, mention) / 2,
+            frozenset(),
+            0,
+            "it applies elsewhere",
+            "",
+        )
     seconds = [second for second in candidate.seconds if scope.shared(second.scope, asked) is not None]
     seconds.sort(key=lambda s: (_narrower(query, s.scope, mention), -len(s.scope.keys() & asked.keys())))
     where = seconds[0].scope if seconds else mention.scope
@@ -67,19 +83,20 @@ def fit(query: Query, candidate: Candidate) -> Fit:
     coverage = _share(query, credits, query.weights.keys())
     narrower = _narrower(query, mention.scope, mention)
     narrower += bool(mention.mechanisms) and mention.mechanisms.isdisjoint({*query.weights, *(of_kind or ())})
-    if scope.shared(mention.scope, asked) is None:
-        objection = "it applies elsewhere"
-    elif absent := query.needed - {term for term, credit in credits.items() if credit >= _NEARBY}:
+    if absent := query.needed - {term for term, credit in credits.items() if credit >= _NEARBY}:
         objection = f"it does not mention {min(absent)}"
     elif of_kind is None:
         objection = f"it gives no {query.kind}"
-    elif narrower and (_is_general(query) or not (answer or query.subject <= own | mention.context)):
+    elif narrower and (
+        _is_general(query)
+        or not (answer or _own_share(query, mention, own | mention.context) >= _ENOUGH_SPECIAL)
+    ):
         objection = "it is about a special case that the question does not name"
     elif (not answer or "extension" in where) and _is_wider(where, asked, own):
         objection = "it is not about the scheme or network that the question names"
     elif _has_other_agent(query, mention):
         objection = "another party acts in it"
-    elif _is_opposite(query, mention):
+    elif _is_opposite(query, mention) or (_WITHOUT.search(query.text) and not _LACK.search(mention.text)):
         objection = "it is about the opposite case"
     else:
         objection = ""
@@ -93,6 +110,18 @@ def fit(query: Query, candidate: Candidate) -> Fit:
         # A value under the right heading is an answer. A sentence has to say it itself.
         shortfall = "only its surroundings are about the question"
     return Fit(candidate, seconds, answer, coverage, score, has, narrower, objection, shortfall)
+
+
+def applies(query: Query, mention: Indexed) -> bool:
+    return scope.shared(mention.scope, _where_asked(query, mention)) is not None
+
+
+def glance(query: Query, mention: Indexed) -> float:
+    """A quick estimate of coverage, to choose the passages that are worth a `fit`."""
+    found = 0.0
+    for term, weight in query.weights.items():
+        found += weight * (_presence(term, mention.terms) or _HEADING * _presence(term, mention.context))
+    return found / (sum(query.weights.values()) or 1)
 
 
 def _where_asked(query: Query, mention: Indexed) -> Scope:
@@ -129,12 +158,18 @@ def _share(query: Query, credits: dict[str, float], terms: Set[str]) -> float:
 
 def _shortfall(query: Query, credits: dict[str, float], coverage: float) -> str:
     lacking = sorted(term for term in query.subject - _SKIPPABLE if not credits[term])
-    if len(lacking) > (coverage >= _ENOUGH and (query.rare | lexicon.DECISIVE | _STEPS).isdisjoint(lacking)):
+    others = query.subject - _SKIPPABLE - set(lacking)
+    if len(lacking) > (
+        bool(others) and coverage >= _ENOUGH and (query.rare | lexicon.DECISIVE | _STEPS).isdisjoint(lacking)
+    ):
         return f"it says nothing of {', '.join(lacking)}"
     return f"it covers {coverage:.0%} of the question" if coverage < _ENOUGH else ""
 
 
 def _own_share(query: Query, mention: Indexed, own: frozenset[str]) -> float:
+    if mention.key and mention.key <= query.weights.keys():
+        return 1
+    own |= mention.context if " | " in mention.text else frozenset()  # a row leans on its table
     subject = query.subject - _scope_names(mention.scope) or query.subject or query.weights.keys()
     return _share(query, {term: _presence(term, own) for term in subject}, subject)
 
@@ -142,14 +177,15 @@ def _own_share(query: Query, mention: Indexed, own: frozenset[str]) -> float:
 def _has_other_agent(query: Query, mention: Indexed) -> bool:
     """A question about what the server sends is not answered by what the client sends."""
     is_other = bool(query.agent and mention.agent & lexicon.PARTIES - query.agent)
-    return is_other and (not query.is_yes_or_no or query.agent.isdisjoint(mention.terms))
+    receivers = lexicon.terms(" ".join(_RECEIVER.findall(mention.text.lower())))
+    return is_other and query.agent.isdisjoint(mention.terms - (set() if query.is_yes_or_no else receivers))
 
 
 def _is_opposite(query: Query, mention: Indexed) -> bool:
     """Asked about "the same payload", the passage is about "a different payload"."""
     for words in lexicon.CONTRASTS:
         for ours, theirs in product(
-            query.subject & words - lexicon.COMMONPLACE, mention.content & words - query.subject
+            query.weights.keys() & words - lexicon.COMMONPLACE, mention.content & words - query.weights.keys()
         ):
             swapped = {pair - {ours} | {theirs} for pair in query.pairs if ours in pair}
             if ours not in mention.terms or swapped & mention.pairs:
@@ -192,7 +228,11 @@ def _is_named(name: str, asked: Set[str]) -> bool:
     words = [lexicon.term_of(word) for word in name.split("-")]
     telling = set(words) - lexicon.FUNCTION_WORDS
     opens = words[0] in asked and words[0] not in lexicon.COMMONPLACE
-    return opens or 3 * len(asked & telling) > 2 * len(telling) or _initials(name) in asked
+    return (
+        opens
+        or 3 * len(asked & telling) > 2 * len(telling)
+        or any(_presence(term, {_initials(name)}) for term in asked)
+    )
 
 
 def _scope_names(where: Scope) -> frozenset[str]:

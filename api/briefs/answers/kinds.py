@@ -1,6 +1,7 @@
 """Whether a passage holds the kind of thing that a question asks for."""
 
 import re
+from functools import lru_cache
 
 from api.briefs.answers.candidates import Indexed
 from api.briefs.answers.question import Query
@@ -14,6 +15,7 @@ _CUES = {
     "time": re.compile(
         r"(?i)\b(?:when|after|before|once|upon|during|if|until|time|on (?:every|each|\d+)|20\d\d)\b"
     ),
+    "outcome": re.compile(r"(?i)\b(?:if|when|returns?|rejects?|fails?)\b"),
     "steps": re.compile(
         r"\b(?:by|via|using|when|must|MUST|should)\b|^(?:\w+: )?(?:Add|Set|Use|Call|Retry|Send)\b"
     ),
@@ -86,6 +88,10 @@ def _is_about(query: Query, mention: Indexed) -> bool:
     if not subject and (opening := _SUBJECT.match(mention.text)):
         subject = _terms(opening[1]) - lexicon.FILLERS
     telling = query.subject - lexicon.COMMONPLACE
+    label = _terms(mention.text.partition(": ")[0]) if ": " in mention.text[:40] else frozenset()
+    if len(label) > 1 and label <= query.subject and not label <= lexicon.COMMONPLACE:
+        return True
+
     if not subject:  # a thing with a name of several words is seldom mentioned in passing
         return len(telling) > 1 and telling <= _terms(mention.text[:50])
     if telling & mention.terms - subject - scope.terms(mention.scope):
@@ -97,5 +103,6 @@ def _is_about(query: Query, mention: Indexed) -> bool:
     return bool(subject & named - sort) and len(subject - named) <= len(subject) // 3
 
 
+@lru_cache(maxsize=4000)
 def _terms(text: str) -> frozenset[str]:
     return frozenset(token.term for token in tokens(text) if token.kind != "mark")

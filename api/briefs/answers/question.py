@@ -3,7 +3,6 @@
 import math
 import re
 from dataclasses import dataclass
-
 from string import ascii_lowercase
 
 from api.briefs.answers.question_words import EVERYDAY, KINDS, RELATED, REWORDINGS, SHAPES
@@ -16,6 +15,7 @@ from store import facts
 from store.database import Store
 
 _YES_OR_NO = re.compile(r"(?:^|[:,] )(?:is|are|does|do|can|could|must|may|should|will)\b")
+_FIRST_OPTION = re.compile(r"([a-z]+) or\b")
 _AGENT = re.compile(r"\b(?:does|do|must|should|can|will) (?:(?:the|an?|my|x402|v\d|resource) )*(\w+)")
 _IN_QUESTIONS = {
     "network": re.compile(r"\b(?:on|for|of|x402) (base)\b(?! ?64| url)|\b(base) (?:mainnet|network|chain)"),
@@ -74,6 +74,9 @@ def understand(question: str, store: Store) -> Query:
         where["version"] = frozenset([current])
     # Words that name the scope say where to look, and the rest say for what.
     setting = scope.terms(where) | scope.NETWORKS.keys()
+    # Of "dollars or atomic units", a right answer has only one.
+    setting |= {term for word in _FIRST_OPTION.findall(lower) for term in _terms(word)}
+
     setting = setting if any(not _is_slight(term) for term in asked - setting) else frozenset()
     kind = _kind(lower, {token.shape for token in found})
     return Query(

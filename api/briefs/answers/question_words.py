@@ -21,7 +21,7 @@ EVERYDAY = terms(
     any all some more less most instead than way ways start finish itself own several various among besides
     regarding concerning during stand refer express calculate compute derive formula detect publish release
     offered expect receive exact precise specifically general overall main basic simple normal typical usual
-    quick briefly example detail behavior behaviour feature
+    quick briefly first same example detail behavior behaviour feature
     """
 )
 
@@ -36,6 +36,7 @@ REWORDINGS = tuple(
         (r"how long", "duration"),
         (r"(?:went|goes|go|gone) through|works? out", "succeeds"),
         (r"tx|txn", "transaction"),
+        (r"(?:sign|log)[- ]?in(?![- ]with)", "signin"),
         (r"dedupe?|de-?dup\w*", "duplicate"),
         (r"min(?= |$)", "minimum"),
         (r"non-(?=\w)", "other "),
@@ -71,7 +72,9 @@ overpay overpayment underpay: exactly match
 code: status
 purchase buy bought: pay
 avoid protect protection block: prevent
-login signin: authenticate
+signin: authenticate siwx
+move: transfer
+lack: without fallback
 
 result: respond status
 report notify signal: communicate respond status result
@@ -157,6 +160,7 @@ _KINDS = (
         r"|min(?:imum)?|smallest|largest|limit|length|size|default|cap)\b",
     ),
     ("time", r"^(?:x402\W+)?when\b"),
+    ("outcome", r"\bwhat happens\b"),
     ("steps", r"\bhow (?:do|can|should) (?:i|we|you)\b|\bhow to\b"),
     ("name", r"WHICH(?:method|sdk|language|package|algorithm|type|tag|version|license|licence)s?\b"),
     (
@@ -167,9 +171,9 @@ _KINDS = (
         r"|definition)\b",
     ),
 )
-_NOT_VERBS = r"(?!(?:is|are|was|does|do|did|happens|must|should|can|goes)\b)"
+_NOT_VERBS = r"(?!(?:is|are|was|does|do|did|happens|must|should|can|goes|to|the)\b)"
 _WHICH = rf"\b(?:which|what)(?: {_NOT_VERBS}[\w-]+){{0,3}} "
-_KEYWORDS = r"(?!.*\b(?:which|what|how|why|who)\b)(?!when|where)"
+_KEYWORDS = r"(?!.*\b(?:which|what|how|why|who|where)\b)(?!when)"
 _KEYWORDS += r"(?!(?:x402\W+)?(?:is|are|does|do|can|must|may|should)\b).*?"
 KINDS = tuple(
     (kind, re.compile(pattern.replace("WHICH", _WHICH).replace("KEYWORDS", _KEYWORDS)))

@@ -1,67 +1,58 @@
 """The further claims of a brief: other confirmed facts that bear on its answer."""
 
 from api.briefs.answers import candidates
-from api.briefs.answers.candidates import Indexed
-from api.briefs.answers.fit import Fit, fit
+from api.briefs.answers.candidates import Candidate, Indexed
+from api.briefs.answers.fit import Fit, fit, glance
+from api.briefs.answers.kinds import answer_in
 from api.briefs.answers.question import Query, rarity
 from crawler.facts import lexicon, scope
 from store import facts
 from store.database import Store
 
 _BEARS = 4.0  # the weight, by rarity, of the terms that a fact must share with the question and its answer
-_SPARES = 8
+_SPARES = 5
 _SAYS_NOTHING = lexicon.FILLERS | lexicon.LIGHT.keys() | scope.NETWORKS.keys()
 
 
-def related(query: Query, answer: Fit, fits: list[Fit], store: Store) -> list[Fit]:
-    """Best first. `fits` are the candidates that the question itself found."""
+def related(query: Query, answer: Fit, found: list[Candidate], store: Store) -> list[Fit]:
+    """Best first. `found` are the candidates that the question itself brought up."""
     mention = answer.candidate.mention
-    seen = {found.candidate.mention.id for found in fits}
     more = candidates.find(store, mention.content | mention.context, confirmed=50, unconfirmed=0)
-    total = facts.size(store)
-    weights = {
-        term: rarity(term, uses, total)
-        for term, (uses, _) in facts.term_counts(store, mention.content).items()
-    }
+    total, counts = facts.size(store), facts.term_counts(store, mention.content)
+    weights = {term: rarity(term, uses, total) for term, (uses, _) in counts.items()}
     weights |= {term: 1.5 * weight for term, weight in query.weights.items()}
+    telling_terms = weights.keys() - _SAYS_NOTHING
     where = {**query.scope, **answer.seconds[0].scope}
     ranked = []
-    for other in [*fits, *(fit(query, found) for found in more if found.mention.id not in seen)]:
-        theirs = other.candidate.mention
-        seconds = [
-            second for second in other.candidate.seconds if scope.shared(second.scope, where) is not None
-        ]
-        if seconds and not other.candidate.rival and not is_same_fact(answer, other):
-            common = theirs.terms & weights.keys() - _SAYS_NOTHING
-            weight = sum(weights[term] for term in common)
-            telling = (
-                len(common - lexicon.COMMONPLACE) + len(common & theirs.values.keys()) + len(common) // 2
-            )
-            is_neighbour = _shares_topic(query, mention, theirs)
-            if (telling >= 2 and weight >= _BEARS) or is_neighbour or _has_subject(query, answer, other):
+    for other in {one.mention.id: one for one in (*found, *more) if one.seconds and not one.rival}.values():
+        theirs = other.mention
+        common = theirs.terms & telling_terms
+        weight = sum(weights[term] for term in common)
+        telling = len(common - lexicon.COMMONPLACE) + len(common & theirs.values.keys()) + len(common) // 2
+        is_neighbour = _shares_topic(query, mention, theirs)
+        if (telling >= 2 and weight >= _BEARS) or is_neighbour or _has_subject(query, mention, theirs):
+            seconds = [second for second in other.seconds if scope.shared(second.scope, where) is not None]
+            if seconds and not is_same_fact(answer.candidate, other):
                 narrower = len(seconds[0].scope.keys() - mention.scope.keys() - query.scope.keys())
-                rank = (weight + _BEARS * is_neighbour) * (0.5 + other.coverage) / (1 + narrower)
-                ranked.append((-rank, theirs.id, other._replace(seconds=seconds)))
-    return [other for *_, other in sorted(ranked)[:_SPARES]]
+                rank = (weight + _BEARS * is_neighbour) * (0.5 + glance(query, theirs)) / (1 + narrower)
+                ranked.append((-rank, theirs.id, other, seconds))
+    return [fit(query, other)._replace(seconds=seconds) for *_, other, seconds in sorted(ranked)[:_SPARES]]
 
 
-def is_same_fact(a: Fit, b: Fit) -> bool:
+def is_same_fact(a: Candidate, b: Candidate) -> bool:
     """One fact in other words is not a second claim."""
-    x, y = a.candidate.mention, b.candidate.mention
-    linked = any(
-        second.mention is other for one, other in ((a, y), (b, x)) for second in one.candidate.seconds
-    )
+    x, y = a.mention, b.mention
+    linked = any(second.mention.id == other.id for one, other in ((a, y), (b, x)) for second in one.seconds)
     return linked or x.text == y.text or len(x.content & y.content) >= 0.7 * len(x.content | y.content)
 
 
-def _has_subject(query: Query, answer: Fit, other: Fit) -> bool:
+def _has_subject(query: Query, answer: Indexed, other: Indexed) -> bool:
     """It has the whole subject, a rare word of it, or another value of the kind asked for."""
-    shared = query.subject & other.candidate.mention.content
-    is_rare = any(
-        term in query.rare and term in answer.candidate.mention.content
-        for term in shared - lexicon.COMMONPLACE
+    shared = query.subject & other.content
+    is_rare = bool(shared & query.rare & answer.content - lexicon.COMMONPLACE)
+    return bool(shared) and (
+        shared == query.subject or is_rare or (len(shared) > 1 and bool(answer_in(query, other)))
     )
-    return bool(shared) and (shared == query.subject or is_rare or (bool(other.answer) and len(shared) > 1))
 
 
 def _shares_topic(query: Query, answer: Indexed, other: Indexed) -> bool:

@@ -1,11 +1,13 @@
 """Choose the fact that answers a question and the facts that bear on it, or say why there is none."""
 
 from dataclasses import dataclass, field
+from itertools import islice
 
 from api.briefs.answers import candidates
 from api.briefs.answers.candidates import Candidate
-from api.briefs.answers.fit import Fit, fit
-from api.briefs.answers.question import understand
+from api.briefs.answers.fit import Fit, applies, fit, glance
+from api.briefs.answers.kinds import answer_in
+from api.briefs.answers.question import Query, understand
 from api.briefs.answers.question_words import RELATED
 from api.briefs.answers.related import is_same_fact, related
 from crawler.facts import lexicon, scope
@@ -13,9 +15,10 @@ from store.database import Store
 
 # How far a confirmed passage may rank behind the best one, when nothing shows that they answer alike.
 _MARGIN = 0.1
-_MARGIN_OF_VALUE = 0.025  # when each gives a value, and the values differ
+_MARGIN_OF_VALUE = 0.05  # when each gives a value, and the values differ
 _AGREEING = 0.55  # the coverage that is enough for a confirmed passage with the best one's value
 _SPARE = 0.05  # another fact this close behind, with the same answer, can take the first one's place
+_SHORTLIST = 16
 _EXPLAINED = 15
 
 
@@ -42,15 +45,33 @@ def select(question: str, store: Store) -> Selection:
         selection.problem = f"The documents do not mention {', '.join(map(repr, query.unknown))}."
         return selection
     wanted = set(query.weights).union(*(RELATED.get(term, ()) for term in query.weights))
-    found = candidates.find(store, wanted, confirmed=80, unconfirmed=50)
-    fits = sorted((fit(query, one) for one in found), key=lambda f: (-f.score, f.candidate.mention.id))
+    found = candidates.find(store, wanted, confirmed=80, unconfirmed=110)
+    fits = sorted(
+        (fit(query, one) for one in _shortlist(query, found)),
+        key=lambda f: (-f.score, f.candidate.mention.id),
+    )
     _choose(selection, [f for f in fits if not f.objection])
     if selection.answers:
-        selection.related = related(query, selection.answers[0], fits, store)
+        selection.related = related(query, selection.answers[0], found, store)
         if not selection.related:
             selection.problem = "One confirmed fact answers the question, but no second one bears on it."
     selection.explanation += _explained(selection, fits)
     return selection
+
+
+def _shortlist(query: Query, found: list[Candidate]) -> list[Candidate]:
+    """The likeliest of each sort. Those of the wrong kind or scope come last, for the explanation."""
+    shortlist = []
+    for confirmed in (True, False):
+        ranked = sorted(
+            (c for c in found if bool(c.seconds) == confirmed), key=lambda c: -glance(query, c.mention)
+        )
+        fitting = (c for c in ranked if applies(query, c.mention))
+        shortlist += [
+            *ranked[:2],
+            *islice((c for c in fitting if answer_in(query, c.mention) is not None), _SHORTLIST),
+        ]
+    return list(dict.fromkeys(shortlist))
 
 
 def _choose(selection: Selection, fits: list[Fit]) -> None:
@@ -74,7 +95,8 @@ def _choose(selection: Selection, fits: list[Fit]) -> None:
         selection.answers = [
             f
             for f in confirmed
-            if is_same_fact(f, first) or (f.score >= first.score - _SPARE and _is_alike(f, first))
+            if is_same_fact(f.candidate, first.candidate)
+            or (f.score >= first.score - _SPARE and _is_alike(f, first))
         ]
 
 

@@ -57,6 +57,14 @@ def test_what_a_declared_copy_has_and_its_original_lacks_is_lag():
         two(TTL, TTL, "schemes/exact/a.md", "schemes/upto/b.md"),
         two(TTL, TTL, "extensions/bazaar.md", "extensions/receipts.md"),
         two(f"# Transport: MCP\n\n{TTL}", f"# Transport: A2A\n\n{TTL}"),
+        two(f"## POST /verify\n\n{TTL}", f"## POST /settle\n\n{TTL}"),
+        two(f"# The lantern scheme\n\n{TTL}", f"# The harbor scheme\n\n{TTL}"),
+        two(
+            *(
+                f"| Name | {column} |\n|-|-|\n| ticketAge | 90 seconds in the cache |"
+                for column in ("Default", "Maximum")
+            )
+        ),
         two(f"## Solana\n\n{TTL}", f"## Stellar\n\n{TTL}"),
         two(f"# Tickets on Lumen\n\n{TTL}", f"# Tickets on Tessel\n\n{TTL}"),
         two(f'<Tab title="Go">\n{TTL}\n</Tab>', f'<Tab title="Python">\n{TTL}\n</Tab>'),
@@ -73,7 +81,18 @@ def test_a_fact_holds_only_where_both_passages_apply():
 
 @pytest.mark.parametrize(
     "frame",
-    ["## Out of scope\n\n{}", "These do not hold:\n\n- {}", "## Future work\n\n{}", "~~{}~~", "```\n{}\n```"],
+    [
+        "## Out of scope\n\n{}",
+        "These do not hold:\n\n- {}",
+        "## Future work\n\n{}",
+        "~~{}~~",
+        "## Proposed changes\n\n{}",
+        "## If legacy mode is on\n\n{}",
+        "When the relay is in test mode:\n\n- {}",
+        "These statements are false:\n\n- {}",
+        "{} That is no longer true.",
+        "```\n{}\n```",
+    ],
 )
 def test_a_passage_that_its_page_disowns_confirms_nothing(frame):
     assert statuses(two(TTL, frame.format(TTL))) == []
@@ -128,14 +147,31 @@ def test_an_independent_publisher_confirms_a_value_in_its_own_words(said, confir
     assert found == [("confirmed", "publisher-confirmed")] * confirms
 
 
-def test_a_publisher_that_is_not_official_cannot_confirm_itself():
+@pytest.mark.parametrize(
+    ("first", "second", "confirms"),
+    [("blog", "Blog", False), ("blog.news.example", "www.news.example", False), ("a.co.uk", "b.co.uk", True)],
+)
+def test_a_publisher_that_is_not_official_cannot_confirm_itself(first, second, confirms):
+    sources = [
+        Source(name=name, publisher=name, allow=(f"http://127.0.0.{n}/",))
+        for n, name in ((2, first), (3, second))
+    ]
     pages = two(
         TTL,
         "Tickets stay in the cache of the relay for 90 seconds.",
         "http://127.0.0.2/a",
-        "http://127.0.0.2/b",
+        "http://127.0.0.3/b",
     )
-    assert statuses(pages, [BLOG]) == []
+    assert statuses(pages, sources) == [("confirmed", "publisher-confirmed")] * confirms
+
+
+def test_a_row_of_versions_is_a_claim_only_when_every_column_is_confirmed():
+    row = "Ticket Header | X-TICKET | GATE-TICKET"
+    pages = {"guide.md": page("g", f"| Aspect | V1 | V2 |\n|-|-|-|\n| {row} |")}
+    pages["v1/a.md"] = page("a", "Readers send the ticket in the X-TICKET header.")
+    assert statuses(pages) == []
+    pages["v2/b.md"] = page("b", "Readers send the ticket in the GATE-TICKET header.")
+    assert [(fact.text, fact.scope["version"]) for fact in facts_of(pages)] == [(row, "v1"), (row, "v2")]
 
 
 def test_among_the_real_documents_only_the_editions_are_copies():
