@@ -59,7 +59,7 @@ def condition_differences(
             alike = [c for c in other.clauses if c.condition == clause.condition or other.is_row]
             offered = context.union(*(c.terms for c in alike), *(t.parts for c in alike for t in c.tokens))
             if not alike or wanted - offered - (
-                lexicon.COMMONPLACE - lexicon.DECISIVE if wanted & offered else set()
+                lexicon.COMMONPLACE - lexicon.DECISIVE - lexicon.STEPS if wanted & offered else set()
             ):
                 yield f"only one has the condition {clause.condition!r} {listed(wanted)}"
 
@@ -122,6 +122,9 @@ def order_differences(source: Statement, claim: Statement) -> Iterator[str]:
     for pair in ours.keys() & theirs.keys():
         if ours[pair] != theirs[pair]:
             yield f"they join {listed(pair)} differently"
+    marks = [{token.term for token in statement.tokens} for statement in (source, claim)]
+    if "either" in marks[0] and "or" not in marks[1] and not claim.content.isdisjoint(_after_either(source)):
+        yield "the source gives it as one of two ways"
     halves = [_around_then(statement) for statement in (claim, source)]
     if halves[0][0] & halves[1][1] and halves[0][1] & halves[1][0]:
         yield "they put the steps in a different order"
@@ -134,6 +137,11 @@ def _joints(statement: Statement) -> dict[frozenset[str], str]:
         for a, word, b in zip(line, line[1:], line[2:], strict=False)
         if word in ("and", "or")
     }
+
+
+def _after_either(statement: Statement) -> set[str]:
+    line = [token.term for token in statement.tokens]
+    return set(line[line.index("either") :]) - set(line[: line.index("either")]) if "or" in line else set()
 
 
 def _around_then(statement: Statement) -> tuple[set[str], set[str]]:

@@ -201,10 +201,11 @@ FUNCTION_WORDS = (
 _LIGHT = """
 send sent transmit attach submit forward pass travel return communicate deliver provide supply come \
 arrive posting append add
-contain include carry have has having hold place put
+contain include carry have has having hold place put keep
 use leverage utilize
 perform make made execute happen occur
-represent indicate follow mean name specify describe define give given set stay act cover serve called
+represent indicate follow mean name specify describe define give given set stay sit sat remain \
+act cover serve called
 """
 LIGHT = {
     term_of(word): kind for kind, line in enumerate(_LIGHT.strip().splitlines()) for word in line.split()
@@ -219,6 +220,7 @@ COMMONPLACE = terms(
     "pay required server client facilitator request respond resource payload data verify settle blockchain "
     "support service sign authorization token type format schema access api tool transaction valid success"
 )
+STEPS = terms("verify settle")  # commonplace, and never interchangeable
 PARTIES = terms("client server facilitator payer recipient")
 
 UNITS = terms(
@@ -242,7 +244,7 @@ DECISIVE = (
     | PARTIES
     | terms(
         "header body exactly all always default optional mainnet success maximum minimum atomic free unique "
-        "recommended accept"
+        "recommended accept simulate"
     )
 )
 # A source may leave out a word of one of these lines, but may not have another of the line in its place.

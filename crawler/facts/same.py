@@ -147,7 +147,7 @@ def _entry_differences(source: Statement, claim: Statement) -> Iterator[str]:
         claim.key
         and claim.text[0].islower()
         and not claim.values
-        and claim.key.isdisjoint((*source.key, *source.line[:2]))
+        and claim.key.isdisjoint((*source.key, *(() if source.clauses[0].negations else source.line[:2])))
     ):
         yield "the source is not about that field"
     if source.label and claim.label and not (source.label & claim.terms or claim.label & source.terms):

@@ -34,8 +34,7 @@ _DEPENDENT = 0.08
 _STRAY = 0.03
 
 _ONLY = lexicon.term_of("only")
-_STEPS = lexicon.terms("verify settle")
-_SKIPPABLE = lexicon.COMMONPLACE - _STEPS
+_SKIPPABLE = lexicon.COMMONPLACE - lexicon.STEPS
 _LIMITS = lexicon.terms("limit bound cap maximum minimum")
 _LOOSE_KINDS = ("party", "name", "network")  # many passages hold one, so a shared one shows nothing
 _WITHOUT = re.compile(r"(?i)\bwithout \w+ing\b")
@@ -160,7 +159,9 @@ def _shortfall(query: Query, credits: dict[str, float], coverage: float) -> str:
     lacking = sorted(term for term in query.subject - _SKIPPABLE if not credits[term])
     others = query.subject - _SKIPPABLE - set(lacking)
     if len(lacking) > (
-        bool(others) and coverage >= _ENOUGH and (query.rare | lexicon.DECISIVE | _STEPS).isdisjoint(lacking)
+        bool(others)
+        and coverage >= _ENOUGH
+        and (query.rare | lexicon.DECISIVE | lexicon.STEPS).isdisjoint(lacking)
     ):
         return f"it says nothing of {', '.join(lacking)}"
     return f"it covers {coverage:.0%} of the question" if coverage < _ENOUGH else ""

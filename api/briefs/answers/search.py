@@ -1,7 +1,6 @@
 """Choose the fact that answers a question and the facts that bear on it, or say why there is none."""
 
 from dataclasses import dataclass, field
-from itertools import islice
 
 from api.briefs.answers import candidates
 from api.briefs.answers.candidates import Candidate
@@ -60,18 +59,17 @@ def select(question: str, store: Store) -> Selection:
 
 
 def _shortlist(query: Query, found: list[Candidate]) -> list[Candidate]:
-    """The likeliest of each sort. Those of the wrong kind or scope come last, for the explanation."""
+    """The likeliest of each sort, and a few of the wrong kind or scope so that `--explain` can show them."""
+    room = dict.fromkeys([(True, True), (False, True)], _SHORTLIST) | {(True, False): 2, (False, False): 2}
     shortlist = []
-    for confirmed in (True, False):
-        ranked = sorted(
-            (c for c in found if bool(c.seconds) == confirmed), key=lambda c: -glance(query, c.mention)
-        )
-        fitting = (c for c in ranked if applies(query, c.mention))
-        shortlist += [
-            *ranked[:2],
-            *islice((c for c in fitting if answer_in(query, c.mention) is not None), _SHORTLIST),
-        ]
-    return list(dict.fromkeys(shortlist))
+    for candidate in sorted(found, key=lambda one: -glance(query, one.mention)):
+        is_confirmed, mention = bool(candidate.seconds), candidate.mention
+        if room[is_confirmed, True]:
+            sort = is_confirmed, applies(query, mention) and answer_in(query, mention) is not None
+            if room[sort]:
+                room[sort] -= 1
+                shortlist.append(candidate)
+    return shortlist
 
 
 def _choose(selection: Selection, fits: list[Fit]) -> None:
@@ -89,7 +87,9 @@ def _choose(selection: Selection, fits: list[Fit]) -> None:
         selection.problem = f"Current documents conflict on this: {disputed.candidate.dispute}."
     elif not confirmed:
         selection.unconfirmed = best.candidate
-        selection.problem = "The best answer stands in one document only, and no other states the same."
+        selection.problem = (
+            "The best answer was found in one document only; no other could be shown to state the same."
+        )
     else:
         first = confirmed[0]
         selection.answers = [

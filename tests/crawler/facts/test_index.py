@@ -168,9 +168,9 @@ def test_a_publisher_that_is_not_official_cannot_confirm_itself(first, second, c
 def test_a_row_of_versions_is_a_claim_only_when_every_column_is_confirmed():
     row = "Ticket Header | X-TICKET | GATE-TICKET"
     pages = {"guide.md": page("g", f"| Aspect | V1 | V2 |\n|-|-|-|\n| {row} |")}
-    pages["v1/a.md"] = page("a", "Readers send the ticket in the X-TICKET header.")
+    pages["v1/a.md"] = page("a", "Clients send the ticket in the X-TICKET header.")
     assert statuses(pages) == []
-    pages["v2/b.md"] = page("b", "Readers send the ticket in the GATE-TICKET header.")
+    pages["v2/b.md"] = page("b", "Clients send the ticket in the GATE-TICKET header.")
     assert [(fact.text, fact.scope["version"]) for fact in facts_of(pages)] == [(row, "v1"), (row, "v2")]
 
 
