@@ -59,7 +59,7 @@ class LiveFetcher:
         self._flying: set[asyncio.Task[LivePage]] = set()
         self._notes: dict[str, Finding] = {}
         self._noting: asyncio.Task[None] | None = None
-        self._texts: OrderedDict[int, Text] = OrderedDict()
+        self._texts: OrderedDict[str, tuple[int, Text]] = OrderedDict()
         self._cached = 0
 
     async def fetch(self, url: str, *, arrived: float, deadline: float) -> LivePage:
@@ -117,7 +117,7 @@ class LiveFetcher:
         if page and page.version_id and page.status != "removed" and finding.is_same_bytes(page, fetched):
             if page.status != "fresh" or fetched.started_at - page.last_attempt_at > _NOTE_EVERY:
                 self._note(Finding(visit, fetched.started_at, fetched))
-            return LivePage(url, self._text(page.version_id), fetched.started_at, page.version_id)
+            return self._page(url, page.version_id, fetched)
         return await self._differing(visit, fetched)
 
     async def _differing(self, visit: Visit, fetched: Fetched) -> LivePage:
@@ -130,25 +130,26 @@ class LiveFetcher:
         as_stored = not (found.error or found.version or found.moved_to)
         if as_stored and page and page.version_id and page.status != "removed":
             self._note(found)
-            return LivePage(page.url, self._text(page.version_id), fetched.started_at, page.version_id)
+            return self._page(page.url, page.version_id, fetched)
         recorded = await self._store.submit(history.record, self._store, found)
         if recorded.error or recorded.version_id is None:
             raise FetchFailed(recorded.error or "it is gone")
-        return LivePage(
-            recorded.url, self._text(recorded.version_id), fetched.started_at, recorded.version_id
-        )
+        return self._page(recorded.url, recorded.version_id, fetched)
 
     def _visit(self, url: str, source: Source) -> Visit:
         return Visit(url, source.name, "live", snapshots.page(self._store, url))
 
-    def _text(self, version_id: int) -> Text:
-        if version_id not in self._texts:
-            text = self._texts[version_id] = finding.stored_text(self._store, version_id)
-            self._cached += len(text.body)
-            while self._cached > _CACHED_CHARACTERS and len(self._texts) > 1:
-                self._cached -= len(self._texts.popitem(last=False)[1].body)
-        self._texts.move_to_end(version_id)
-        return self._texts[version_id]
+    def _page(self, url: str, version_id: int, fetched: Fetched) -> LivePage:
+        """One text is kept for each page, so that its earlier versions do not fill the cache."""
+        kept_id, kept = self._texts.get(url, (None, None))
+        text = kept if kept and kept_id == version_id else finding.stored_text(self._store, version_id)
+        self._texts[url] = version_id, text
+        self._texts.move_to_end(url)
+        self._cached += len(text.body) - (len(kept.body) if kept else 0)
+        while self._cached > _CACHED_CHARACTERS and len(self._texts) > 1:
+            _, (_, oldest) = self._texts.popitem(last=False)
+            self._cached -= len(oldest.body)
+        return LivePage(url, text, fetched.started_at, version_id)
 
     def _note(self, found: Finding) -> None:
         """Record it without making the brief wait. Notes on one page that pile up become the newest."""
