@@ -53,4 +53,8 @@ def _explained(request: Request, error: Exception) -> SecondsourceError:
         code = re.sub(r"\W+", "_", HTTPStatus(error.status_code).phrase.lower())
         return SecondsourceError(code, message, status=error.status_code, headers=headers)
     # Starlette raises the bug again after this reply, so the server still logs its traceback.
-    return SecondsourceError("internal_error", "The service has a bug; its log has the details.", status=500)
+    message = "The service has a bug; its log has the details."
+    if "payment-signature" in request.headers:  # the bug may have come after the settlement
+        message += " Resend this payment to learn whether it was charged; do not pay again."
+        return SecondsourceError("internal_error", message, status=500, charged=None)
+    return SecondsourceError("internal_error", message, status=500)

@@ -10,8 +10,10 @@ from api.demo.nodes import serve_rpc
 from store import sales
 from store.errors import StoreError
 from tests.api.payment.buying import (
+    PASSES,
     Pause,
     ask,
+    header,
     ledger,
     lose_reply,
     lose_request,
@@ -48,6 +50,18 @@ def test_a_mined_transfer_is_delivered_whatever_the_facilitator_says(shop, marke
         assert outcome(response) == DELIVERED, reply
         assert decoded(response.headers["PAYMENT-RESPONSE"])["transaction"] == real[0]["transaction"]
         assert buyer.spent == market.balance(market.seller) == count * DOLLAR
+
+
+def test_a_bug_after_the_settlement_does_not_deny_the_charge(shop, buyer, monkeypatch):
+    payment = sign(shop, buyer)
+    with monkeypatch.context() as patch:
+        patch.setattr("api.payment.gate._delivery", lambda sale, result: 1 / 0)
+        # The server drops the connection after a bug, so it must not be kept for the resend.
+        reply = shop.get("/brief", params={"q": PASSES}, headers={**header(payment), "Connection": "close"})
+    assert outcome(reply) == (500, "internal_error", None)
+    assert buyer.spent == DOLLAR
+    assert outcome(ask(shop, payment)) == DELIVERED
+    assert buyer.spent == DOLLAR
 
 
 def test_a_settle_request_that_times_out_is_pending_and_then_found(open_shop, market, buyer):
