@@ -76,9 +76,7 @@ def ask(publisher, tmp_path):
 def test_a_quote_removed_after_the_crawl_is_never_served(publisher, ask, replacement):
     quote = SENTENCE.replace("`", "")
     assert quote in [evidence["quote"] for evidence in ask()["claims"][0]["evidence"]]
-    # The header's other mentions go too, so that there is no spare to answer with.
-    before, after = PAGE.split(SENTENCE)
-    publisher.put("specification/http.md", before + replacement + after.replace("PAYMENT-REQUIRED", "OTHER"))
+    publisher.put("specification/http.md", PAGE.replace(SENTENCE, replacement))
     brief = ask()
     assert brief["status"] == "fail", brief["answer"]
     assert quote not in [evidence["quote"] for claim in brief["claims"] for evidence in claim["evidence"]]
