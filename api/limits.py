@@ -106,12 +106,17 @@ class Limits:
             more = message.get("more_body", False)
             if len(body) > limit:
                 raise too_large
-        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+        return replaying(bytes(body), receive)
 
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
 
-        return replay
+def replaying(body: bytes, receive: Receive) -> Receive:
+    """A `receive` that first gives a body that was already read from it."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
 
 
 def _client(scope: Scope) -> str:

@@ -31,10 +31,6 @@ def body(store: Store, sha256: str) -> str | None:
     return None if content is None else content.decode()
 
 
-def put_body(store: Store, text: str) -> str:
-    return put(store, pack(store, "bodies", text.encode()))
-
-
 def pack(store: Store, table: Table, content: bytes, base: str | None = None) -> Packed:
     """Compress for `put`. It is a step of its own so that the write lock is not held meanwhile."""
     row = store.row(f"SELECT depth FROM {table} WHERE sha256 = ?", [base]) if base else None

@@ -50,12 +50,8 @@ def add(store: Store, brief: NewBrief, *, paid: bool = False) -> None:
 
 def get(store: Store, id: str) -> dict[str, Any] | None:
     """The brief's JSON, unless it is hidden."""
-    return _read(store, id, held_too=False)
-
-
-def get_held(store: Store, id: str) -> dict[str, Any] | None:
-    """The brief's JSON, hidden or not. Only for the code that settles its payment."""
-    return _read(store, id, held_too=True)
+    row = store.row("SELECT brief FROM briefs WHERE id = ? AND sale != 'held'", (id,))
+    return None if row is None else dict(json.loads(row["brief"]))
 
 
 def release(store: Store, id: str) -> dict[str, Any] | None:
@@ -122,11 +118,6 @@ def prune(store: Store, before: float) -> int:
         removed += batch
         if batch < _PRUNE_BATCH:
             return removed
-
-
-def _read(store: Store, id: str, *, held_too: bool) -> dict[str, Any] | None:
-    row = store.row("SELECT brief FROM briefs WHERE id = ? AND (sale != 'held' OR ?)", (id, held_too))
-    return None if row is None else dict(json.loads(row["brief"]))
 
 
 def _milliseconds(store: Store, since: float, rank: int) -> float | None:

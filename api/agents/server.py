@@ -14,6 +14,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.agents import briefs, citations, factcheck, preflight
+from api.limits import replaying
 from api.service import Service
 from crawler.nesting import deeper_than
 
@@ -61,17 +62,13 @@ async def over_http(service: Service) -> AsyncIterator[ASGIApp]:
         if b"\0" in body or deeper_than(body.decode("latin-1"), _MAX_NESTING):
             refusal = JSONResponse({"jsonrpc": "2.0", "id": None, "error": _UNREADABLE}, 400)
             return await refusal(scope, receive, send)
-        unread: list[Message] = [{"type": "http.request", "body": body}]
-
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
 
         async def uncached(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message)["Cache-Control"] = "no-store"
             await send(message)
 
-        return await server.session_manager.handle_request(scope, replay, uncached)
+        return await server.session_manager.handle_request(scope, replaying(body, receive), uncached)
 
     async with server.session_manager.run():
         yield app

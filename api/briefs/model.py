@@ -9,7 +9,7 @@ QuestionType = Literal["base_gas", "eth_gas", "usdc_supply", "x402_spec"]
 Tier = Literal["official", "publisher-confirmed", "onchain-confirmed"]
 
 
-def _absent() -> Any:
+def absent() -> Any:
     """An optional field that is left out of the JSON when it has no value."""
     return Field(default=None, exclude_if=lambda value: value is None)
 
@@ -27,7 +27,7 @@ class QuoteEvidence(Record):
     body_sha256: str
     offset: int
     extractor: str
-    official_url: str | None = _absent()
+    official_url: str | None = absent()
 
 
 class OnchainEvidence(Record):
@@ -37,7 +37,7 @@ class OnchainEvidence(Record):
     block_hash: str
     block_timestamp: str
     method: str
-    contract: str | None = _absent()
+    contract: str | None = absent()
     value: str
     unit: str
     node: str
@@ -52,8 +52,8 @@ class Claim(Record):
     status: Literal["confirmed", "consistent", "unconfirmed"]
     tier: Tier | None
     evidence: list[Evidence]
-    scope: dict[str, str] | None = _absent()
-    note: str | None = _absent()  # why it is not confirmed
+    scope: dict[str, str] | None = absent()
+    note: str | None = absent()  # why it is not confirmed
 
 
 class Counts(Record):

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from api.citations import packet
 from api.citations.model import Citation, HostCount, Report, SourceCount, SourceEvidence, Unavailable
+from schedules.wording import counted
 from store.errors import SecondsourceError
 
 MAX_REPORT_BYTES = 64 * 1024
@@ -65,8 +66,8 @@ def build_report(rows: Iterable[Citation]) -> Report:
         entity_id=f"citation-table:{input_digest}",
         observed_at=citations[-1].observed_at,
         summary=(
-            f"{_count(len(citations), 'citation')} of {_count(len(sources), 'URL')} "
-            f"on {_count(len(hosts), 'host')}. Making this table verified none of them."
+            f"{counted(len(citations), 'citation')} of {counted(len(sources), 'URL')} "
+            f"on {counted(len(hosts), 'host')}. Making this table verified none of them."
         ),
         total_rows=len(citations),
         citations=citations,
@@ -114,7 +115,3 @@ def _plain(records: Iterable[BaseModel]) -> list[dict[str, Any]]:
 
 def _digest(value: Any) -> str:
     return hashlib.sha256(rfc8785.dumps(value)).hexdigest()
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,18 +1,16 @@
 """What `check` and `verify` report."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from api.briefs.model import absent
 
 IssueType = Literal[
     "UNSUPPORTED", "ERROR", "AMBIGUOUS", "CONFLICT", "UNIT_MISMATCH", "DOUBLE_COUNT", "NAMING_MISMATCH"
 ]
 # As long as a brief's quote. A finding must never hand out a whole stored page.
 MAX_PASSAGE_CHARS = 300
-
-
-def _absent() -> Any:
-    return Field(default=None, exclude_if=lambda value: value is None)
 
 
 class _Finding(BaseModel):
@@ -23,12 +21,12 @@ class Citation(_Finding):
     """Where a finding stands. `offset` counts code points in the source's extracted text."""
 
     source: str
-    passage: str | None = _absent()
-    offset: int | None = _absent()
-    section: str | None = _absent()
-    url: str | None = _absent()
-    body_sha256: str | None = _absent()
-    retrieved_at: str | None = _absent()
+    passage: str | None = absent()
+    offset: int | None = absent()
+    section: str | None = absent()
+    url: str | None = absent()
+    body_sha256: str | None = absent()
+    retrieved_at: str | None = absent()
 
 
 class VerifiedClaim(_Finding):

@@ -11,7 +11,7 @@ from scrapy import Request
 from crawler.pages import finding
 from crawler.pages.download import Ask
 from crawler.pages.fetched import Fetched, FetchFailed, Gone
-from crawler.pages.finding import Finding, Visit
+from crawler.pages.finding import Finding
 from crawler.pages.settings import Source, source_of
 from crawler.pages.spider import Answer, PageSpider, Then
 from store import snapshots
@@ -69,7 +69,7 @@ class RepositorySpider(PageSpider):
             recorder.note(source, f"Discovery stopped at {self.crawl.settings.max_pages} (crawl.max_pages).")
             del blobs[url]
         for url, blob in blobs.items():
-            visit = self._visit(source, url)
+            visit = self.visit(url, source)
             if blob and visit.page and visit.page.etag == blob and finding.can_revalidate(visit.page):
                 recorder.add(Finding(visit, time.time()))
                 continue
@@ -86,7 +86,7 @@ class RepositorySpider(PageSpider):
         else:
             fetched: Fetched = answer._replace(url=url, etag=blob, last_modified=None)
             vanished = partial(self.crawl.recorder.vanished, source)
-            found = finding.assess(self.crawl.store, self._visit(source, url), fetched, vanished)
+            found = finding.assess(self.crawl.store, self.visit(url, source), fetched, vanished)
             self.crawl.recorder.add(found)
         return []
 
@@ -96,14 +96,11 @@ class RepositorySpider(PageSpider):
         self.crawl.recorder.fail(source, url, str(failure))
 
     def _fail(self, source: Source, url: str, failure: FetchFailed) -> None:
-        self.crawl.recorder.add(finding.failed(self._visit(source, url), failure, time.time()))
+        self.crawl.recorder.add(finding.failed(self.visit(url, source), failure, time.time()))
 
     def _known(self, source: Source) -> set[str]:
         pages = snapshots.current(self.crawl.store)
         return {page.url for page in pages if source_of(page.url, self.crawl.sources) is source}
-
-    def _visit(self, source: Source, url: str) -> Visit:
-        return Visit(url, source.name, "crawl", snapshots.page(self.crawl.store, url))
 
 
 def _api_url(source: Source, path: str) -> str:

@@ -80,7 +80,7 @@ class SiteSpider(PageSpider):
             if lead.depth == 0:
                 self.crawl.recorder.fail(lead.source, lead.url, str(failure))
             else:
-                visit = self._visit(lead.url, lead.source)
+                visit = self.visit(lead.url, lead.source)
                 self.crawl.recorder.add(finding.failed(visit, failure, time.time()))
         return self._release()
 
@@ -103,7 +103,7 @@ class SiteSpider(PageSpider):
             self._first_visit(lead, answer)
 
     def _first_visit(self, lead: _Lead, fetched: Fetched) -> None:
-        found = self._judge(self._visit(fetched.url, lead.source), lead.source, fetched)
+        found = self._judge(self.visit(fetched.url, lead.source), lead.source, fetched)
         if found.text and not found.text.body and found.links:
             self._follow(found.links, lead.depth + 1)  # nothing but navigation
             return
@@ -149,9 +149,6 @@ class SiteSpider(PageSpider):
 
     def _is_page(self, url: str) -> bool:
         return snapshots.snapshot(self.crawl.store, url) is not None
-
-    def _visit(self, url: str, source: Source) -> Visit:
-        return Visit(url, source.name, "crawl", snapshots.page(self.crawl.store, url))
 
 
 def _links(found: Finding) -> list[str]:

@@ -16,9 +16,11 @@ from scrapy.http import Response
 from crawler.pages.addresses import origin
 from crawler.pages.download import Ask
 from crawler.pages.fetched import Fetched, FetchFailed
+from crawler.pages.finding import Visit
 from crawler.pages.manners import PoliteDownloader
 from crawler.pages.recorder import Recorder
 from crawler.pages.settings import CrawlSettings, Source
+from store import snapshots
 from store.database import Store
 
 Answer = Fetched | FetchFailed
@@ -64,6 +66,9 @@ class PageSpider(Spider):
         self.crawl.recorder.asked += 1
         meta = {"ask": ask, "then": then, "robots": robots, "download_slot": origin(ask.url)}
         return Request(ask.url, self._answered, meta=meta, priority=priority, dont_filter=True)
+
+    def visit(self, url: str, source: Source) -> Visit:
+        return Visit(url, source.name, "crawl", snapshots.page(self.crawl.store, url))
 
     def _answered(self, response: Response) -> Iterator[Request]:
         self.crawl.recorder.answered += 1

@@ -6,6 +6,10 @@ from store import bodies
 from store.errors import StoreError
 
 
+def put_body(store, text):
+    return bodies.put(store, bodies.pack(store, "bodies", text.encode()))
+
+
 def revisions(store, count):
     """One page, too large for zlib's window, with a word inserted at each revision."""
     chance = random.Random(1)
@@ -25,8 +29,8 @@ def test_revisions_cost_little_and_chains_are_bounded(store):
 
 
 def test_a_body_is_stored_once_and_an_unknown_hash_is_none(store):
-    assert bodies.put_body(store, "") == bodies.put_body(store, "")
-    assert bodies.body(store, bodies.put_body(store, "")) == ""
+    assert put_body(store, "") == put_body(store, "")
+    assert bodies.body(store, put_body(store, "")) == ""
     assert [bodies.body(store, unknown) for unknown in ("0" * 64, "\ud800")] == [None, None]
 
 

@@ -23,7 +23,7 @@ def test_a_paid_brief_is_hidden_until_it_is_released(store):
     assert briefs.get(store, "paid") is None
     assert not briefs.cites(store, "paid", QUOTE.body_sha256)
     assert briefs.quoting(store, QUOTE.url) == []
-    assert briefs.get_held(store, "paid")["charged"] is False
+    assert json.loads(store.row("SELECT brief FROM briefs WHERE id = 'paid'")["brief"])["charged"] is False
     for _ in range(2):
         assert briefs.release(store, "paid") == {"id": "paid", "answer": QUOTE.quote, "charged": True}
     assert briefs.cites(store, "paid", QUOTE.body_sha256)
