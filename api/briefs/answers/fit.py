@@ -27,11 +27,13 @@ _ENOUGH_OWN = 0.5  # of its subject, in the passage's own words
 # What raises and lowers a passage's rank.
 _FOCUS = 0.15
 _PHRASING = 0.15
-_NARROWER = 0.16
-_RULING = 0.06
-
+_NARROWER = 0.08
+_RULING = 0.1
+_CONDITIONAL = 0.12
 _DEPENDENT = 0.08
 _STRAY = 0.03
+
+SPECIAL_CASE = "it is about a special case that the question does not name"
 
 _ONLY = lexicon.term_of("only")
 _SKIPPABLE = lexicon.COMMONPLACE - lexicon.STEPS
@@ -40,6 +42,8 @@ _LOOSE_KINDS = ("party", "name", "network")  # many passages hold one, so a shar
 _WITHOUT = re.compile(r"(?i)\bwithout \w+ing\b")
 _LACK = re.compile(r"(?i)\b(?:without|no|not|never|skip\w*|avoid\w*|local\w*|\w+less)\b")
 _RECEIVER = re.compile(r"(?:\bto|→) (?:the |a )?(?:resource )?(\w+)")
+_IF = re.compile(r"(?:[\w ]{1,25}: )?(?:If|When|Unless) ")
+_SUPPOSES = re.compile(r"(?i)\b(?:if|when|unless|after|without|no|not|missing|fail\w*)\b")
 _RULE = re.compile(r"(?i)\b(?:must|may|cannot|not|never)\b")
 _HEADER = re.compile(r"[A-Z]+-[A-Z-]{2,}")
 
@@ -50,7 +54,8 @@ class Fit(NamedTuple):
     answer: frozenset[str]  # the values in it that are of the kind asked for
     coverage: float  # the share of the question, by weight, that it accounts for
     score: float  # for ranking
-    has: frozenset[str]  # the question's telling terms that it has, or stands under
+    has: frozenset[str]  # the question's telling terms that it has, stands under, or has a second with
+    says: frozenset[str]  # those of them, and of the scope asked for, that need no second
     narrower: int  # in how many ways it is more specific than the question
     objection: str  # why it cannot be the answer; empty if it can
     shortfall: str  # what of the question it leaves unanswered; empty if nothing
@@ -67,6 +72,7 @@ def fit(query: Query, candidate: Candidate) -> Fit:
             0,
             glance(query, mention) / 2,
             frozenset(),
+            frozenset(),
             0,
             "it applies elsewhere",
             "",
@@ -81,7 +87,8 @@ def fit(query: Query, candidate: Candidate) -> Fit:
     credits = _credits(query, mention, own, seconds)
     coverage = _share(query, credits, query.weights.keys())
     narrower = _narrower(query, mention.scope, mention)
-    narrower += bool(mention.mechanisms) and mention.mechanisms.isdisjoint({*query.weights, *(of_kind or ())})
+    if mention.mechanisms and mention.mechanisms.isdisjoint({*query.weights, *(of_kind or ())}):
+        narrower += 2  # one way among several is further from the question than one network is
     if absent := query.needed - {term for term, credit in credits.items() if credit >= _NEARBY}:
         objection = f"it does not mention {min(absent)}"
     elif of_kind is None:
@@ -90,7 +97,7 @@ def fit(query: Query, candidate: Candidate) -> Fit:
         _is_general(query)
         or not (answer or _own_share(query, mention, own | mention.context) >= _ENOUGH_SPECIAL)
     ):
-        objection = "it is about a special case that the question does not name"
+        objection = SPECIAL_CASE
     elif (not answer or "extension" in where) and _is_wider(where, asked, own):
         objection = "it is not about the scheme or network that the question names"
     elif _has_other_agent(query, mention):
@@ -100,15 +107,17 @@ def fit(query: Query, candidate: Candidate) -> Fit:
     else:
         objection = ""
     score = coverage + _merit(query, mention, of_kind or frozenset()) - _NARROWER * narrower
-    score -= _NARROWER / 4 * _narrower(query, where, mention)
+    score -= _NARROWER / 2 * _narrower(query, where, mention)
     has = frozenset(
         term for term in query.subject - lexicon.COMMONPLACE if credits[term] >= _SECOND * _RELATED
     )
+    said = own | mention.context | _scope_names(mention.scope)
+    says = frozenset(term for term in has | scope.terms(query.scope) if _presence(term, said))
     shortfall = _shortfall(query, credits, coverage)
     if not (shortfall or answer) and _own_share(query, mention, own) < _ENOUGH_OWN:
         # A value under the right heading is an answer. A sentence has to say it itself.
         shortfall = "only its surroundings are about the question"
-    return Fit(candidate, seconds, answer, coverage, score, has, narrower, objection, shortfall)
+    return Fit(candidate, seconds, answer, coverage, score, has, says, narrower, objection, shortfall)
 
 
 def applies(query: Query, mention: Indexed) -> bool:
@@ -207,7 +216,15 @@ def _merit(query: Query, mention: Indexed, answer: frozenset[str]) -> float:
         + _PHRASING * len(query.pairs & mention.pairs) / max(len(query.pairs), 1)
         - _STRAY * (min(len(strays), 3) + 5 * shows_other + mention.text.endswith(":"))
         + _RULING * (wants_rule and bool(_RULE.search(mention.text)))
+        - _CONDITIONAL * _is_other_case(query, mention)
         - _DEPENDENT * (not mention.stands_alone)
+    )
+
+
+def _is_other_case(query: Query, mention: Indexed) -> bool:
+    """It says what follows if something happens, and the question supposes nothing."""
+    return bool(_IF.match(mention.text)) and not (
+        query.kind or query.is_yes_or_no or _SUPPOSES.search(query.text)
     )
 
 

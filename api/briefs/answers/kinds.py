@@ -23,6 +23,14 @@ _CUES = {
         r"\b(?!MUST|MAY|NOT)[A-Z]{3}\S*(?: \S+){0,3} (?:token|asset)|\b[Aa]ny(?: \S+){1,3} (?:token|asset)"
     ),
 }
+_COMPARES = lexicon.BOUNDS | lexicon.terms("match exactly")
+_FOR = re.compile(r"For [^,]{1,40},")
+_CALLS = lexicon.terms("hook callback")
+_OWNER = re.compile(r"(\w+)\.(?=[a-z])")
+_OPERATION = re.compile(
+    r"\b[A-Z][a-z]+[A-Z][a-z]\w*\b(?!\.\w)|\b[a-z]+[A-Z]\w+(?= (?:instruction|operation))"
+)
+_FORMULA = re.compile(r"\w [+*/] \w")
 _ACRONYM = re.compile(r"\b[A-Z]{3}(?:-\d+)?\b")
 _DESCRIPTION = re.compile(r"\| [^|]*[a-z] [a-z]")
 _SUBJECT = re.compile(
@@ -37,6 +45,8 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
     Kinds that no single value answers, such as a meaning, give an empty set.
     """
     new = {value: shape for value, shape in mention.values.items() if value not in query.weights}
+    if case := _FOR.match(mention.text):  # it says where the sentence applies, and not what is so
+        new = {value: shape for value, shape in new.items() if value not in _terms(case[0])}
     found = frozenset(v for v, shape in new.items() if shape.partition(" ")[0] in SHAPES.get(query.kind, ()))
     match query.kind:
         case "chain" if "network" in query.scope:
@@ -45,15 +55,26 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
                 for value, shape in new.items()
                 if "<" not in value and scope.NETWORKS.get(shape.rstrip(":")) in query.scope["network"]
             )
+        case "field" if mention.key and not _CALLS.isdisjoint(mention.context):
+            return None
         case "field" if mention.key and mention.text[0].islower() and len(mention.key) < 3:
             found = (
                 mention.key - query.weights.keys() - scope.terms(mention.scope)
                 if "code" not in new.values()
                 else frozenset()
             )
+        case "function":  # in Proxy.settle, only the last part is the function
+            found -= {owner.lower() for owner in _OWNER.findall(mention.text)}
+        case "operation":
+            names = frozenset(_OPERATION.findall(mention.text))
+            found = frozenset(
+                n for n in names if n not in query.text and not _terms(n) <= lexicon.COMMONPLACE
+            )
         case "duration":
             found = frozenset(value for value, shape in new.items() if shape.startswith("number "))
         case "quantity":
+            if not found and mention.terms & lexicon.BOUNDS and _FORMULA.search(mention.text):
+                return frozenset()
             limits = query.weights.keys() & _LIMITS
             found = found if not limits or limits & mention.terms or len(found) > 1 else frozenset()
         case "party":
@@ -71,6 +92,8 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
         case "name":
             named = (token.term for token in tokens(mention.text) if token.kind in ("name", "value"))
             found = frozenset(named) - query.weights.keys() - lexicon.COMMONPLACE - scope.terms(mention.scope)
+        case "comparison":
+            return None if _COMPARES.isdisjoint(mention.terms) else frozenset()
         case "time" if mention.key:
             return None
         case "meaning":

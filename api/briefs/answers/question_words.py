@@ -21,7 +21,7 @@ EVERYDAY = terms(
     any all some more less most instead than way ways start finish itself own several various among besides
     regarding concerning during stand refer express calculate compute derive formula detect publish release
     offered expect receive exact precise specifically general overall main basic simple normal typical usual
-    quick briefly first same example detail behavior behaviour feature
+    quick briefly first same example detail behavior behaviour feature meant intended fit suit
     """
 )
 
@@ -34,6 +34,8 @@ REWORDINGS = tuple(
         (r"twice|two times|more than once|(?:a )?second(?! *s\b)(?= [a-z])", "duplicate"),
         (r"(?:more|higher|greater) than|above|beyond", "exceed"),
         (r"how long", "duration"),
+        (r"(?:smallest|base|raw|minor)(?: token)? (?:unit|denomination)s?", "atomic unit"),
+        (r"(?:runs?|ran) out|lapses?|(?:stops?|no longer) (?:being )?valid", "expires"),
         (r"(?:went|goes|go|gone) through|works? out", "succeeds"),
         (r"tx|txn", "transaction"),
         (r"(?:sign|log)[- ]?in(?![- ]with)", "signin"),
@@ -141,13 +143,14 @@ _KINDS = (
     (
         "chain",
         r"\b(?:network|chain|caip-?2) (?:id|identifier|string)s?\b|\b(?:id|identifier) (?:of|for)\b"
-        r"|caip-?2\W*$",
+        r"|caip-?2\W*$|\b(?:put|use|set|pass) (?:for|as|in) (?:the )?network\b|\bin (?:\w+ ){0,2}network field",
     ),
     ("standard", r"WHICH(?:standard|format|rfc|eip)s?\b|^KEYWORDS\b(?:standard|format)\b"),
     ("encoding", r"\bhow\b.*\bencoded\b|\bencoding\b"),
     ("address", r"WHICH(?:address)\b|\bwhat(?:'s| is) the\b.{0,30}\baddress\b"),
     ("extension", r"WHICH(?:extension)\b|^KEYWORDS\bextension (?:to|for|that)\b"),
     ("scheme", r"WHICH(?:scheme)\b"),
+    ("operation", r"WHICH(?:instruction|operation|opcode)s?\b|^KEYWORDS\b(?:instruction|operation) name"),
     ("network", r"WHICH(?:network|chain|blockchain)s?\b(?! id)"),
     ("token", r"WHICH(?:token|asset|coin)s?\b(?! transfer)"),
     (
@@ -157,7 +160,11 @@ _KINDS = (
     (
         "quantity",
         r"\bhow (?:many|much|large|big)\b|(?:\bwhat(?:'s| is| are)|^KEYWORDS).*\b(?:max(?:imum)?"
-        r"|min(?:imum)?|smallest|largest|limit|length|size|default|cap)\b",
+        r"|min(?:imum)?|smallest(?! (?:token )?(?:unit|denom))|largest|limit|length|size|default|cap)\b",
+    ),
+    (
+        "comparison",
+        r"^(?:x402\W+)?(?:is|are|does|do|can|may|must)\b.*\b(?:(?:more|less|higher|lower|greater) than|exceed)",
     ),
     ("time", r"^(?:x402\W+)?when\b"),
     ("outcome", r"\bwhat happens\b"),
@@ -206,6 +213,7 @@ KIND_WORDS = {
     "extension": terms("extension"),
     "scheme": terms("scheme"),
     "network": terms("network"),
+    "operation": terms("instruction operation opcode"),
     "party": terms("party side actor"),
     "duration": terms("duration time"),
     "quantity": terms("limit size"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from api.briefs.answers import candidates
 from api.briefs.answers.candidates import Candidate
-from api.briefs.answers.fit import Fit, applies, fit, glance
+from api.briefs.answers.fit import SPECIAL_CASE, Fit, applies, fit, glance
 from api.briefs.answers.kinds import answer_in
 from api.briefs.answers.question import Query, understand
 from api.briefs.answers.question_words import RELATED
@@ -14,10 +14,10 @@ from store.database import Store
 
 # How far a confirmed passage may rank behind the best one, when nothing shows that they answer alike.
 _MARGIN = 0.1
-_MARGIN_OF_VALUE = 0.05  # when each gives a value, and the values differ
+_MARGIN_OF_VALUE = 0.1  # when each gives a value, and the values differ
 _AGREEING = 0.55  # the coverage that is enough for a confirmed passage with the best one's value
 _SPARE = 0.05  # another fact this close behind, with the same answer, can take the first one's place
-_SHORTLIST = 16
+_SHORTLIST = 10
 _EXPLAINED = 15
 
 
@@ -49,7 +49,7 @@ def select(question: str, store: Store) -> Selection:
         (fit(query, one) for one in _shortlist(query, found)),
         key=lambda f: (-f.score, f.candidate.mention.id),
     )
-    _choose(selection, [f for f in fits if not f.objection])
+    _choose(selection, fits)
     if selection.answers:
         selection.related = related(query, selection.answers[0], found, store)
         if not selection.related:
@@ -73,12 +73,18 @@ def _shortlist(query: Query, found: list[Candidate]) -> list[Candidate]:
 
 
 def _choose(selection: Selection, fits: list[Fit]) -> None:
-    answering = [f for f in fits if not f.shortfall]
+    answering = [f for f in fits if not (f.objection or f.shortfall)]
     if not answering:
         selection.problem = "No passage in the documents answers the question."
         return
     best = answering[0]
-    confirmed = [f for f in fits if f.seconds and not f.candidate.rival and _answers_as(f, best)]
+    confirmed = [
+        f
+        for f in fits
+        if f.seconds
+        and not f.candidate.rival
+        and (_restates(f, best) or (not f.objection and _answers_as(f, best)))
+    ]
     disputed = next(
         (f for f in answering if f.candidate.rival and not _is_outweighed(f, confirmed, best)), None
     )
@@ -100,9 +106,23 @@ def _choose(selection: Selection, fits: list[Fit]) -> None:
         ]
 
 
+def _restates(found: Fit, best: Fit) -> bool:
+    """The best passage is its second, and it leaves out nothing that made that one the best."""
+    return (
+        found.objection in ("", SPECIAL_CASE)
+        and not found.shortfall
+        and best.says <= found.says
+        and best.answer <= found.answer
+        and any(second.mention is best.candidate.mention for second in found.seconds)
+    )
+
+
 def _answers_as(found: Fit, best: Fit) -> bool:
     """A confirmed passage may be less direct than the best one, unless it answers otherwise."""
     dropped = best.has - found.has
+    ours, theirs = found.candidate.mention, best.candidate.mention
+    if found.narrower > best.narrower and "extension" in ours.scope.keys() - theirs.scope.keys():
+        return False  # an optional extension does not speak for the protocol
     if found.answer and _is_alike(found, best):
         if found.narrower > best.narrower and best.candidate.mention.key >= best.answer:
             return False  # the best one defines the field, and this one only uses it
