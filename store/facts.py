@@ -5,9 +5,12 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from store.database import Store
+
+# A mention's own terms are in one of the first two. A confirmed one has its seconds' terms too.
+Column = Literal["confirmed", "unconfirmed", "context"]
 
 
 class MentionRow(NamedTuple):
@@ -122,6 +125,10 @@ def confirmed_texts(store: Store) -> set[str]:
     return {row[0] for row in rows}
 
 
+def confirmed_ids(store: Store) -> set[int]:
+    return {row[0] for row in store.rows("SELECT DISTINCT claim_id FROM confirmations")}
+
+
 def counts(store: Store) -> dict[str, int]:
     return {row[0]: row[1] for row in store.rows("SELECT status, count(*) FROM facts GROUP BY status")}
 
@@ -149,18 +156,13 @@ def spellings(store: Store, words: Iterable[str]) -> dict[str, tuple[str, int]]:
     return {row[0]: (row[1], row[2]) for row in rows}
 
 
-def search(store: Store, terms: Iterable[str], *, confirmed: bool, limit: int) -> list[int]:
-    """The best mentions for any of `terms`, among those that a second document confirms or the rest."""
-    anything = " OR ".join('"{}"'.format(term.replace('"', "")) for term in sorted(terms))
+def having(store: Store, terms: Iterable[str], column: Column) -> set[int]:
+    """The mentions that have any of `terms` in that column of the search table."""
+    anything = " OR ".join('"{}"'.format(term.replace('"', "")) for term in terms)
     if not anything:
-        return []
-    column = "confirmed" if confirmed else "unconfirmed"
-    rows = store.rows(
-        "SELECT rowid FROM mention_search WHERE mention_search MATCH ? ORDER BY bm25(mention_search, 2, 2, "
-        "1), rowid LIMIT ?",
-        [f"{column}: ({anything}) AND ({anything})", limit],
-    )
-    return [row[0] for row in rows]
+        return set()
+    sql = "SELECT json_group_array(rowid) FROM mention_search WHERE mention_search MATCH ?"
+    return set(json.loads(store.rows(sql, [f"{column}: ({anything})"])[0][0]))
 
 
 def mentions(store: Store, ids: Iterable[int]) -> list[tuple[MentionRow, IndexedPage]]:

@@ -1,28 +1,28 @@
 """How well one passage answers a question, and if not, why."""
 
 import re
-from collections.abc import Set
-from itertools import product
+from collections.abc import Iterable, Iterator, Set
+from functools import lru_cache
 from typing import NamedTuple
 
-from api.briefs.answers.candidates import Candidate, Indexed, Second
+from api.briefs.answers.candidates import HEADING_SHARE, RELATED_SHARE, Candidate, Indexed, Second, initials
 from api.briefs.answers.kinds import answer_in
 from api.briefs.answers.question import Query
-from api.briefs.answers.question_words import KIND_WORDS, RELATED
+from api.briefs.answers.question_words import KIND_WORDS
 from crawler.facts import lexicon, scope
 from crawler.facts.scope import Scope
 
 # How much of a question's word a passage accounts for, by where it has the word.
-_HEADING = 0.8
 _SECOND = 0.75
 _NEARBY = 0.45
 _IN_SCOPE = 0.4  # what holds everywhere holds where the question asks
-_RELATED = 0.8  # of the above, when it has only a related word
 
 _ENOUGH = 0.67  # of the whole question, by weight; one word that many documents have may go unanswered
 _ENOUGH_SPECIAL = 0.9  # of its subject, for a passage that is more specific than the question
 _ENOUGH_OWN = 0.5  # of its subject, in the passage's own words
 
+_SHORTLIST = 10
+_SHOWN = 2
 
 # What raises and lowers a passage's rank.
 _FOCUS = 0.15
@@ -51,48 +51,51 @@ _HEADER = re.compile(r"[A-Z]+-[A-Z-]{2,}")
 class Fit(NamedTuple):
     candidate: Candidate
     seconds: list[Second]  # those that apply where the question does
-    answer: frozenset[str]  # the values in it that are of the kind asked for
-    coverage: float  # the share of the question, by weight, that it accounts for
     score: float  # for ranking
-    has: frozenset[str]  # the question's telling terms that it has, stands under, or has a second with
-    says: frozenset[str]  # those of them, and of the scope asked for, that need no second
-    narrower: int  # in how many ways it is more specific than the question
-    objection: str  # why it cannot be the answer; empty if it can
-    shortfall: str  # what of the question it leaves unanswered; empty if nothing
+    objection: str = ""  # why it cannot be the answer; empty if it can
+    shortfall: str = ""  # what of the question it leaves unanswered; empty if nothing
+    answer: frozenset[str] = frozenset()  # the values in it that are of the kind asked for
+    coverage: float = 0  # the share of the question, by weight, that it accounts for
+    has: frozenset[str] = frozenset()  # the question's telling terms in it, its headings or its seconds
+    says: frozenset[str] = frozenset()  # those of them, and of the scope asked for, that need no second
+    narrower: int = 0  # in how many ways it is more specific than the question
 
 
-def fit(query: Query, candidate: Candidate) -> Fit:
+def fits(query: Query, found: Iterable[Candidate]) -> Iterator[Fit]:
+    """The first few that may answer, and a few of the wrong kind or scope for `--explain` to show."""
+    room, shown = _SHORTLIST, _SHOWN
+    for candidate in found:
+        mention = candidate.mention
+        asked = _where_asked(query, mention)
+        of_kind = answer_in(query, mention)
+        if of_kind is not None and scope.shared(mention.scope, asked) is not None:
+            yield _fit(query, candidate, asked, of_kind)
+            if not (room := room - 1):
+                return
+        elif shown:
+            shown -= 1
+            objection = f"it gives no {query.kind}" if of_kind is None else "it applies elsewhere"
+            yield Fit(candidate, [], glance(query, mention) / 2, objection)
+
+
+def _fit(query: Query, candidate: Candidate, asked: Scope, of_kind: frozenset[str]) -> Fit:
     mention = candidate.mention
-    asked = _where_asked(query, mention)
-    if not applies(query, mention):
-        return Fit(
-            candidate,
-            [],
-            frozenset(),
-            0,
-            glance(query, mention) / 2,
-            frozenset(),
-            frozenset(),
-            0,
-            "it applies elsewhere",
-            "",
-        )
     seconds = [second for second in candidate.seconds if scope.shared(second.scope, asked) is not None]
-    seconds.sort(key=lambda s: (_narrower(query, s.scope, mention), -len(s.scope.keys() & asked.keys())))
+    if len(seconds) > 1:
+        seconds.sort(key=lambda s: (_narrower(query, s.scope, mention), -len(s.scope.keys() & asked.keys())))
     where = seconds[0].scope if seconds else mention.scope
-    of_kind = answer_in(query, mention)
-    answer = frozenset() if of_kind is None or query.kind in _LOOSE_KINDS else of_kind
-    own = mention.terms | (frozenset() if of_kind is None else KIND_WORDS.get(query.kind, frozenset()))
-    own |= scope.terms(query.scope) - scope.terms(asked)
+    answer = frozenset() if query.kind in _LOOSE_KINDS else of_kind
+    own = mention.terms | KIND_WORDS.get(query.kind, frozenset())
+    if asked is not query.scope:
+        own |= query.scope_terms - scope.terms(asked)
     credits = _credits(query, mention, own, seconds)
-    coverage = _share(query, credits, query.weights.keys())
+    coverage = _share(query, credits, query.terms)
     narrower = _narrower(query, mention.scope, mention)
-    if mention.mechanisms and mention.mechanisms.isdisjoint({*query.weights, *(of_kind or ())}):
+    narrower_with_second = narrower if where == mention.scope else _narrower(query, where, mention)
+    if mention.mechanisms and mention.mechanisms.isdisjoint(query.terms | of_kind):
         narrower += 2  # one way among several is further from the question than one network is
-    if absent := query.needed - {term for term, credit in credits.items() if credit >= _NEARBY}:
+    if absent := [term for term in query.needed | query.networks if credits[term] < _NEARBY]:
         objection = f"it does not mention {min(absent)}"
-    elif of_kind is None:
-        objection = f"it gives no {query.kind}"
     elif narrower and (
         _is_general(query)
         or not (answer or _own_share(query, mention, own | mention.context) >= _ENOUGH_SPECIAL)
@@ -106,30 +109,23 @@ def fit(query: Query, candidate: Candidate) -> Fit:
         objection = "it is about the opposite case"
     else:
         objection = ""
-    score = coverage + _merit(query, mention, of_kind or frozenset()) - _NARROWER * narrower
-    score -= _NARROWER / 2 * _narrower(query, where, mention)
+    score = coverage + _merit(query, mention, of_kind) - _NARROWER * (narrower + narrower_with_second / 2)
     has = frozenset(
-        term for term in query.subject - lexicon.COMMONPLACE if credits[term] >= _SECOND * _RELATED
+        term for term in query.subject - lexicon.COMMONPLACE if credits[term] >= _SECOND * RELATED_SHARE
     )
-    said = own | mention.context | _scope_names(mention.scope)
-    says = frozenset(term for term in has | scope.terms(query.scope) if _presence(term, said))
+    said = _present(query, own | mention.context | mention.scope_names)
+    says = (has | query.scope_terms) & (said.keys() | mention.scope_names)
     shortfall = _shortfall(query, credits, coverage)
     if not (shortfall or answer) and _own_share(query, mention, own) < _ENOUGH_OWN:
         # A value under the right heading is an answer. A sentence has to say it itself.
         shortfall = "only its surroundings are about the question"
-    return Fit(candidate, seconds, answer, coverage, score, has, says, narrower, objection, shortfall)
-
-
-def applies(query: Query, mention: Indexed) -> bool:
-    return scope.shared(mention.scope, _where_asked(query, mention)) is not None
+    return Fit(candidate, seconds, score, objection, shortfall, answer, coverage, has, says, narrower)
 
 
 def glance(query: Query, mention: Indexed) -> float:
-    """A quick estimate of coverage, to choose the passages that are worth a `fit`."""
-    found = 0.0
-    for term, weight in query.weights.items():
-        found += weight * (_presence(term, mention.terms) or _HEADING * _presence(term, mention.context))
-    return found / (sum(query.weights.values()) or 1)
+    """A quick estimate of coverage."""
+    credits = {term: HEADING_SHARE * share for term, share in _present(query, mention.context).items()}
+    return _share(query, credits | _present(query, mention.terms), query.terms)
 
 
 def _where_asked(query: Query, mention: Indexed) -> Scope:
@@ -140,28 +136,36 @@ def _where_asked(query: Query, mention: Indexed) -> Scope:
 
 
 def _credits(query: Query, mention: Indexed, own: frozenset[str], seconds: list[Second]) -> dict[str, float]:
-    places = (
-        (1, own | _scope_names(mention.scope)),
-        (_HEADING, mention.context | (scope.terms(seconds[0].scope) if seconds else frozenset())),
-        (_SECOND, frozenset().union(*(second.mention.terms | second.mention.context for second in seconds))),
-        (_NEARBY, mention.nearby),
-        (_IN_SCOPE, query.weights.keys() - query.subject if query.kind != "chain" else frozenset()),
-    )
+    places = [(1, own), (1, mention.scope_names), (HEADING_SHARE, mention.context), (_NEARBY, mention.nearby)]
+    if seconds:
+        places.append((HEADING_SHARE, scope.terms(seconds[0].scope)))
+        places += [(_SECOND, second.mention.terms | second.mention.context) for second in seconds]
+    if query.kind != "chain":
+        places.append((_IN_SCOPE, query.terms - query.subject))
     credits = dict.fromkeys(query.weights, 0.0)
     for credit, terms in places:
-        for term, best in credits.items():
-            if best < credit:
-                credits[term] = max(best, credit * _presence(term, terms))
+        for term, share in _present(query, terms).items():
+            if credits[term] < credit * share:
+                credits[term] = credit * share
     return credits
 
 
-def _presence(term: str, terms: Set[str]) -> float:
-    return 1 if term in terms else 0 if terms.isdisjoint(RELATED.get(term, ())) else _RELATED
+def _present(query: Query, terms: frozenset[str]) -> dict[str, float]:
+    """The question's terms that these account for, and how fully."""
+    found: dict[str, float] = dict.fromkeys(query.terms & terms, 1)
+    for term, related in query.related.items():
+        if term not in found and not related.isdisjoint(terms):
+            found[term] = RELATED_SHARE
+    return found
 
 
 def _share(query: Query, credits: dict[str, float], terms: Set[str]) -> float:
-    total = sum(query.weights[term] for term in terms)
-    return sum(query.weights[term] * credits[term] for term in terms) / total if total else 0
+    found = total = 0.0
+    for term, weight in query.weights.items():
+        if term in terms:
+            found += weight * credits.get(term, 0)
+            total += weight
+    return found / total if total else 0
 
 
 def _shortfall(query: Query, credits: dict[str, float], coverage: float) -> str:
@@ -177,26 +181,25 @@ def _shortfall(query: Query, credits: dict[str, float], coverage: float) -> str:
 
 
 def _own_share(query: Query, mention: Indexed, own: frozenset[str]) -> float:
-    if mention.key and mention.key <= query.weights.keys():
+    if mention.key and mention.key <= query.terms:
         return 1
     own |= mention.context if " | " in mention.text else frozenset()  # a row leans on its table
-    subject = query.subject - _scope_names(mention.scope) or query.subject or query.weights.keys()
-    return _share(query, {term: _presence(term, own) for term in subject}, subject)
+    subject = query.subject - mention.scope_names or query.subject or query.terms
+    return _share(query, _present(query, own), subject)
 
 
 def _has_other_agent(query: Query, mention: Indexed) -> bool:
     """A question about what the server sends is not answered by what the client sends."""
-    is_other = bool(query.agent and mention.agent & lexicon.PARTIES - query.agent)
+    if not (query.agent and mention.agent & lexicon.PARTIES - query.agent):
+        return False
     receivers = lexicon.terms(" ".join(_RECEIVER.findall(mention.text.lower())))
-    return is_other and query.agent.isdisjoint(mention.terms - (set() if query.is_yes_or_no else receivers))
+    return query.agent.isdisjoint(mention.terms - (set() if query.is_yes_or_no else receivers))
 
 
 def _is_opposite(query: Query, mention: Indexed) -> bool:
     """Asked about "the same payload", the passage is about "a different payload"."""
-    for words in lexicon.CONTRASTS:
-        for ours, theirs in product(
-            query.weights.keys() & words - lexicon.COMMONPLACE, mention.content & words - query.weights.keys()
-        ):
+    for ours, opposites in query.contrasts:
+        for theirs in mention.content & opposites:
             swapped = {pair - {ours} | {theirs} for pair in query.pairs if ours in pair}
             if ours not in mention.terms or swapped & mention.pairs:
                 return True
@@ -206,13 +209,13 @@ def _is_opposite(query: Query, mention: Indexed) -> bool:
 def _merit(query: Query, mention: Indexed, answer: frozenset[str]) -> float:
     """A passage that is about the question and little else, in the question's own phrases, ranks higher."""
     wants_rule = query.is_yes_or_no or not query.subject.isdisjoint(_LIMITS)
-    strays = mention.values.keys() - query.weights.keys() - answer
+    strays = mention.values.keys() - query.terms - answer
     # A row that sets versions side by side also shows a value that was not asked for.
     shows_other = " | " in mention.text and any(
         n.lower() not in mention.terms for n in _HEADER.findall(mention.text)
     )
     return (
-        _FOCUS * len(mention.content & query.weights.keys()) / len(mention.content)
+        _FOCUS * len(mention.content & query.terms) / len(mention.content)
         + _PHRASING * len(query.pairs & mention.pairs) / max(len(query.pairs), 1)
         - _STRAY * (min(len(strays), 3) + 5 * shows_other + mention.text.endswith(":"))
         + _RULING * (wants_rule and bool(_RULE.search(mention.text)))
@@ -230,35 +233,28 @@ def _is_other_case(query: Query, mention: Indexed) -> bool:
 
 def _narrower(query: Query, where: Scope, mention: Indexed) -> int:
     """In how many ways a scope is more specific than the question."""
-    named = query.weights.keys()
     # A network's rules are written scheme by scheme, so naming the network is enough.
     implied = ("version", query.kind, "scheme" if "network" in query.scope else "")
-    return sum(
-        not any(_is_named(value, named) for value in values)
-        and named.isdisjoint(mention.context & mention.values.keys())
+    unasked = [
+        values
         for name, values in where.items()
         if name not in query.scope and name not in implied and values != {"http"}
-    )
+    ]
+    if not unasked or not query.terms.isdisjoint(mention.context & mention.values.keys()):
+        return 0
+    return sum(not _is_named(values, query.terms, query.widened) for values in unasked)
 
 
-def _is_named(name: str, asked: Set[str]) -> bool:
+@lru_cache(maxsize=1000)
+def _is_named(names: frozenset[str], asked: frozenset[str], widened: frozenset[str]) -> bool:
     """By its first word, by most of its words, or by its initials."""
-    words = [lexicon.term_of(word) for word in name.split("-")]
-    telling = set(words) - lexicon.FUNCTION_WORDS
-    opens = words[0] in asked and words[0] not in lexicon.COMMONPLACE
-    return (
-        opens
-        or 3 * len(asked & telling) > 2 * len(telling)
-        or any(_presence(term, {_initials(name)}) for term in asked)
-    )
-
-
-def _scope_names(where: Scope) -> frozenset[str]:
-    return scope.terms(where).union(map(_initials, where.get("extension", ())))
-
-
-def _initials(name: str) -> str:
-    return "".join(word[:1] for word in name.split("-"))
+    for name in names:
+        words = [lexicon.term_of(word) for word in name.split("-")]
+        telling = set(words) - lexicon.FUNCTION_WORDS
+        opens = words[0] in asked and words[0] not in lexicon.COMMONPLACE
+        if opens or 3 * len(asked & telling) > 2 * len(telling) or initials(name) in widened:
+            return True
+    return False
 
 
 def _is_wider(where: Scope, asked: Scope, own: frozenset[str]) -> bool:

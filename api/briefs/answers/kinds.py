@@ -44,10 +44,13 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
 
     Kinds that no single value answers, such as a meaning, give an empty set.
     """
-    new = {value: shape for value, shape in mention.values.items() if value not in query.weights}
-    if case := _FOR.match(mention.text):  # it says where the sentence applies, and not what is so
-        new = {value: shape for value, shape in new.items() if value not in _terms(case[0])}
-    found = frozenset(v for v, shape in new.items() if shape.partition(" ")[0] in SHAPES.get(query.kind, ()))
+    if not query.kind:
+        return frozenset()
+    # "For X, …" says where the sentence applies, and not what is so.
+    given = query.terms | _terms(case[0]) if (case := _FOR.match(mention.text)) else query.terms
+    new = {value: shape for value, shape in mention.values.items() if value not in given}
+    shapes = SHAPES.get(query.kind, ())
+    found = frozenset([value for value, shape in new.items() if shape.partition(" ")[0] in shapes])
     match query.kind:
         case "chain" if "network" in query.scope:
             found = frozenset(
@@ -59,7 +62,7 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
             return None
         case "field" if mention.key and mention.text[0].islower() and len(mention.key) < 3:
             found = (
-                mention.key - query.weights.keys() - scope.terms(mention.scope)
+                mention.key - query.terms - scope.terms(mention.scope)
                 if "code" not in new.values()
                 else frozenset()
             )
@@ -75,7 +78,7 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
         case "quantity":
             if not found and mention.terms & lexicon.BOUNDS and _FORMULA.search(mention.text):
                 return frozenset()
-            limits = query.weights.keys() & _LIMITS
+            limits = query.terms & _LIMITS
             found = found if not limits or limits & mention.terms or len(found) > 1 else frozenset()
         case "party":
             found = mention.agent & lexicon.PARTIES or mention.terms & lexicon.PARTIES
@@ -88,10 +91,10 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
         case "network":
             found = frozenset(mention.terms & scope.NETWORKS.keys())
         case "token" if _CUES["token"].search(mention.text):
-            return _terms(" ".join(_ACRONYM.findall(mention.text))) - query.weights.keys()
+            return _terms(" ".join(_ACRONYM.findall(mention.text))) - query.terms
         case "name":
             named = (token.term for token in tokens(mention.text) if token.kind in ("name", "value"))
-            found = frozenset(named) - query.weights.keys() - lexicon.COMMONPLACE - scope.terms(mention.scope)
+            found = frozenset(named) - query.terms - lexicon.COMMONPLACE - scope.terms(mention.scope)
         case "comparison":
             return None if _COMPARES.isdisjoint(mention.terms) else frozenset()
         case "time" if mention.key:
@@ -119,8 +122,8 @@ def _is_about(query: Query, mention: Indexed) -> bool:
         return len(telling) > 1 and telling <= _terms(mention.text[:50])
     if telling & mention.terms - subject - scope.terms(mention.scope):
         return False
-    is_its_page = not query.weights.keys().isdisjoint(mention.context - lexicon.COMMONPLACE - lexicon.FILLERS)
-    named = query.weights.keys() | (mention.context & scope.terms(mention.scope) if is_its_page else set())
+    is_its_page = not query.terms.isdisjoint(mention.context - lexicon.COMMONPLACE - lexicon.FILLERS)
+    named = query.terms | (mention.context & scope.terms(mention.scope) if is_its_page else set())
     # "The exact scheme" is not the field called scheme.
     sort = query.scope.keys() & subject if lexicon.term_of("field") not in query.weights else set()
     return bool(subject & named - sort) and len(subject - named) <= len(subject) // 3

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from string import ascii_lowercase
 
 from api.briefs.answers.question_words import EVERYDAY, KINDS, RELATED, REWORDINGS, SHAPES
@@ -22,6 +23,7 @@ _IN_QUESTIONS = {
     "scheme": re.compile(r"\b(exact)\b(?! (?:amount|same|name|value|header|format))"),
     "transport": re.compile(r"\b(a2a)\b|\b(?:over|via|in|an?|with) (mcp)\b(?! tools? (?:is|are|uniq|ident))"),
 }
+_NETWORK_TERMS = frozenset(map(lexicon.term_of, scope.NETWORKS))
 _FEW_DOCUMENTS = 6
 _VERSIONS = [f"scope:v{number}" for number in range(1, 10)]
 
@@ -34,12 +36,35 @@ class Query:
     rare: frozenset[str]  # the terms that only a few documents have
     pairs: frozenset[frozenset[str]]  # its neighbouring terms
     needed: frozenset[str]  # the identifiers and numbers that it names
+    networks: frozenset[str]  # whose identifier it asks for; a scope only tells their family
     unknown: tuple[str, ...]  # its words that no document has
     kind: str  # of answer: "header", "status", "meaning", …
     scope: Scope
-
     is_yes_or_no: bool
     agent: frozenset[str]
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(self.weights)
+
+    @cached_property
+    def scope_terms(self) -> frozenset[str]:
+        return scope.terms(self.scope)
+
+    @cached_property
+    def related(self) -> dict[str, frozenset[str]]:
+        """The words that a document may use for its terms."""
+        return {term: RELATED[term] for term in self.weights if term in RELATED}
+
+    @cached_property
+    def widened(self) -> frozenset[str]:
+        return self.terms.union(*self.related.values())
+
+    @cached_property
+    def contrasts(self) -> list[tuple[str, frozenset[str]]]:
+        """Each of its terms that has opposites, with those that it does not have too."""
+        telling = self.terms - lexicon.COMMONPLACE
+        return [(term, words - self.terms) for words in lexicon.CONTRASTS for term in telling & words]
 
 
 def understand(question: str, store: Store) -> Query:
@@ -63,9 +88,8 @@ def understand(question: str, store: Store) -> Query:
         for token in found
         if token.term not in counts and (token.kind == "value" or not _is_ordinary(token.term))
     }
-    unknown = [
-        word for word in re.findall(r"[/\w][\w./-]*\w|\w", text) if _terms(word) & strangers
-    ] or sorted(strangers)
+    written = re.findall(r"[/\w][\w./-]*\w|\w", text) if strangers else []
+    unknown = [word for word in written if _terms(word) & strangers] or sorted(strangers)
     compounds = re.findall(r"(?<=\s)[A-Z]\w+-[A-Z]\w+(?![\w-])", text)  # written as one name, so meant as one
     known = facts.spellings(store, map(str.lower, compounds))
     unknown += [name for name in compounds if name.lower() not in known and not scope.of_words(name)]
@@ -84,12 +108,13 @@ def understand(question: str, store: Store) -> Query:
         weights={
             term: rarity(term, counts.get(term, (0, 0))[0], total)
             * (0.15 if _is_slight(term) else 0.4 if term in setting else 1)
-            for term in asked
+            for term in sorted(asked)
         },
         subject=frozenset(term for term in asked - setting if not _is_slight(term)),
         rare=frozenset(term for term in asked if counts.get(term, (0, 0))[1] < _FEW_DOCUMENTS),
         pairs=near_pairs([token.term for token in found if not _is_slight(token.term)], 1),
         needed=frozenset(token.term for token in found if token.kind == "value"),
+        networks=_NETWORK_TERMS & asked if kind == "chain" else frozenset(),
         unknown=tuple(dict.fromkeys(unknown)),
         kind=kind,
         scope=where,

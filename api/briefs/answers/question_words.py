@@ -143,7 +143,8 @@ _KINDS = (
     (
         "chain",
         r"\b(?:network|chain|caip-?2) (?:id|identifier|string)s?\b|\b(?:id|identifier) (?:of|for)\b"
-        r"|caip-?2\W*$|\b(?:put|use|set|pass) (?:for|as|in) (?:the )?network\b|\bin (?:\w+ ){0,2}network field",
+        r"|caip-?2\W*$|\b(?:put|use|set|pass) (?:for|as|in) (?:the )?network\b"
+        r"|\bin (?:\w+ ){0,2}network field",
     ),
     ("standard", r"WHICH(?:standard|format|rfc|eip)s?\b|^KEYWORDS\b(?:standard|format)\b"),
     ("encoding", r"\bhow\b.*\bencoded\b|\bencoding\b"),
@@ -164,7 +165,8 @@ _KINDS = (
     ),
     (
         "comparison",
-        r"^(?:x402\W+)?(?:is|are|does|do|can|may|must)\b.*\b(?:(?:more|less|higher|lower|greater) than|exceed)",
+        r"^(?:x402\W+)?(?:is|are|does|do|can|may|must)\b"
+        r".*\b(?:(?:more|less|higher|lower|greater) than|exceed)",
     ),
     ("time", r"^(?:x402\W+)?when\b"),
     ("outcome", r"\bwhat happens\b"),

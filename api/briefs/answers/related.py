@@ -1,25 +1,24 @@
 """The further claims of a brief: other confirmed facts that bear on its answer."""
 
-from api.briefs.answers import candidates
-from api.briefs.answers.candidates import Candidate, Indexed
-from api.briefs.answers.fit import Fit, fit, glance
+from api.briefs.answers.candidates import Candidate, Index, Indexed
+from api.briefs.answers.fit import Fit, glance
 from api.briefs.answers.kinds import answer_in
 from api.briefs.answers.question import Query, rarity
 from crawler.facts import lexicon, scope
 from store import facts
-from store.database import Store
 
 _BEARS = 4.0  # the weight, by rarity, of the terms that a fact must share with the question and its answer
 _SPARES = 5
 _SAYS_NOTHING = lexicon.FILLERS | lexicon.LIGHT.keys() | scope.NETWORKS.keys()
 
 
-def related(query: Query, answer: Fit, found: list[Candidate], store: Store) -> list[Fit]:
+def related(query: Query, answer: Fit, found: list[Candidate], index: Index) -> list[Fit]:
     """Best first. `found` are the candidates that the question itself brought up."""
     mention = answer.candidate.mention
-    more = candidates.find(store, mention.content | mention.context, confirmed=50, unconfirmed=0)
-    total, counts = facts.size(store), facts.term_counts(store, mention.content)
-    weights = {term: rarity(term, uses, total) for term, (uses, _) in counts.items()}
+    total, counts = facts.size(index.store), facts.term_counts(index.store, mention.content | mention.context)
+    rarities = {term: rarity(term, uses, total) for term, (uses, _) in counts.items()}
+    more = index.ranked(rarities, confirmed=True, limit=30)
+    weights = {term: weight for term, weight in rarities.items() if term in mention.content}
     weights |= {term: 1.5 * weight for term, weight in query.weights.items()}
     telling_terms = weights.keys() - _SAYS_NOTHING
     where = {**query.scope, **answer.seconds[0].scope}
@@ -36,7 +35,9 @@ def related(query: Query, answer: Fit, found: list[Candidate], store: Store) -> 
                 narrower = len(seconds[0].scope.keys() - mention.scope.keys() - query.scope.keys())
                 rank = (weight + _BEARS * is_neighbour) * (0.5 + glance(query, theirs)) / (1 + narrower)
                 ranked.append((-rank, theirs.id, other, seconds))
-    return [fit(query, other)._replace(seconds=seconds) for *_, other, seconds in sorted(ranked)[:_SPARES]]
+    return [
+        Fit(other, seconds, glance(query, other.mention)) for *_, other, seconds in sorted(ranked)[:_SPARES]
+    ]
 
 
 def is_same_fact(a: Candidate, b: Candidate) -> bool:

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from api.briefs.answers import candidates
-from api.briefs.answers.candidates import Candidate
-from api.briefs.answers.fit import SPECIAL_CASE, Fit, applies, fit, glance
-from api.briefs.answers.kinds import answer_in
-from api.briefs.answers.question import Query, understand
-from api.briefs.answers.question_words import RELATED
+from api.briefs.answers.candidates import Candidate, index_of
+from api.briefs.answers.fit import SPECIAL_CASE, Fit, fits
+from api.briefs.answers.question import understand
 from api.briefs.answers.related import is_same_fact, related
 from crawler.facts import lexicon, scope
+from store import facts
 from store.database import Store
 
 # How far a confirmed passage may rank behind the best one, when nothing shows that they answer alike.
@@ -17,7 +15,6 @@ _MARGIN = 0.1
 _MARGIN_OF_VALUE = 0.1  # when each gives a value, and the values differ
 _AGREEING = 0.55  # the coverage that is enough for a confirmed passage with the best one's value
 _SPARE = 0.05  # another fact this close behind, with the same answer, can take the first one's place
-_SHORTLIST = 10
 _EXPLAINED = 15
 
 
@@ -43,44 +40,30 @@ def select(question: str, store: Store) -> Selection:
     if query.unknown:
         selection.problem = f"The documents do not mention {', '.join(map(repr, query.unknown))}."
         return selection
-    wanted = set(query.weights).union(*(RELATED.get(term, ()) for term in query.weights))
-    found = candidates.find(store, wanted, confirmed=80, unconfirmed=110)
-    fits = sorted(
-        (fit(query, one) for one in _shortlist(query, found)),
-        key=lambda f: (-f.score, f.candidate.mention.id),
+    index = index_of(store, facts.fingerprint(store))
+    confirmed = list(index.ranked(query.weights, confirmed=True, limit=60))
+    others = index.ranked(query.weights, confirmed=False, limit=90)
+    ranked = sorted(
+        [*fits(query, confirmed), *fits(query, others)], key=lambda f: (-f.score, f.candidate.mention.id)
     )
-    _choose(selection, fits)
+    _choose(selection, ranked)
     if selection.answers:
-        selection.related = related(query, selection.answers[0], found, store)
+        selection.related = related(query, selection.answers[0], confirmed, index)
         if not selection.related:
             selection.problem = "One confirmed fact answers the question, but no second one bears on it."
-    selection.explanation += _explained(selection, fits)
+    selection.explanation += _explained(selection, ranked)
     return selection
 
 
-def _shortlist(query: Query, found: list[Candidate]) -> list[Candidate]:
-    """The likeliest of each sort, and a few of the wrong kind or scope so that `--explain` can show them."""
-    room = dict.fromkeys([(True, True), (False, True)], _SHORTLIST) | {(True, False): 2, (False, False): 2}
-    shortlist = []
-    for candidate in sorted(found, key=lambda one: -glance(query, one.mention)):
-        is_confirmed, mention = bool(candidate.seconds), candidate.mention
-        if room[is_confirmed, True]:
-            sort = is_confirmed, applies(query, mention) and answer_in(query, mention) is not None
-            if room[sort]:
-                room[sort] -= 1
-                shortlist.append(candidate)
-    return shortlist
-
-
-def _choose(selection: Selection, fits: list[Fit]) -> None:
-    answering = [f for f in fits if not (f.objection or f.shortfall)]
+def _choose(selection: Selection, ranked: list[Fit]) -> None:
+    answering = [f for f in ranked if not (f.objection or f.shortfall)]
     if not answering:
         selection.problem = "No passage in the documents answers the question."
         return
     best = answering[0]
     confirmed = [
         f
-        for f in fits
+        for f in ranked
         if f.seconds
         and not f.candidate.rival
         and (_restates(f, best) or (not f.objection and _answers_as(f, best)))
@@ -113,7 +96,7 @@ def _restates(found: Fit, best: Fit) -> bool:
         and not found.shortfall
         and best.says <= found.says
         and best.answer <= found.answer
-        and any(second.mention is best.candidate.mention for second in found.seconds)
+        and any(second.mention.id == best.candidate.mention.id for second in found.seconds)
     )
 
 
@@ -146,17 +129,17 @@ def _is_alike(found: Fit, other: Fit) -> bool:
     ours, theirs = found.candidate.mention, other.candidate.mention
     if found.narrower > other.narrower:
         return False
-    is_its_second = any(second.mention is theirs for second in found.seconds)
+    is_its_second = any(second.mention.id == theirs.id for second in found.seconds)
     return (
         is_its_second
         or 2 * len(ours.content & theirs.content) >= min(len(ours.content), len(theirs.content)) + 2
     )
 
 
-def _explained(selection: Selection, fits: list[Fit]) -> list[str]:
+def _explained(selection: Selection, ranked: list[Fit]) -> list[str]:
     kept = {f.candidate: "kept as bearing on the answer" for f in selection.related[:1]}
     kept |= {f.candidate: "kept as an answer" for f in selection.answers}
-    shown = {f.candidate: f for f in [*fits[:_EXPLAINED], *selection.answers, *selection.related[:1]]}
+    shown = {f.candidate: f for f in [*ranked[:_EXPLAINED], *selection.answers, *selection.related[:1]]}
     return [
         f"{found.score:.2f} {kept.get(candidate) or f'dropped: {_why_dropped(found)}'}: "
         f"“{candidate.mention.text}” ({candidate.mention.url})"
