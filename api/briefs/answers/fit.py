@@ -94,7 +94,8 @@ def _fit(query: Query, candidate: Candidate, asked: Scope, of_kind: frozenset[st
     narrower_with_second = narrower if where == mention.scope else _narrower(query, where, mention)
     if mention.mechanisms and mention.mechanisms.isdisjoint(query.terms | of_kind):
         narrower += 2  # one way among several is further from the question than one network is
-    if absent := [term for term in query.needed | query.networks if credits[term] < _NEARBY]:
+    said = _present(query, own | mention.context | mention.scope_names)
+    if absent := {term for term in query.needed if credits[term] < _NEARBY} | query.networks - said.keys():
         objection = f"it does not mention {min(absent)}"
     elif narrower and (
         _is_general(query)
@@ -113,7 +114,6 @@ def _fit(query: Query, candidate: Candidate, asked: Scope, of_kind: frozenset[st
     has = frozenset(
         term for term in query.subject - lexicon.COMMONPLACE if credits[term] >= _SECOND * RELATED_SHARE
     )
-    said = _present(query, own | mention.context | mention.scope_names)
     says = (has | query.scope_terms) & (said.keys() | mention.scope_names)
     shortfall = _shortfall(query, credits, coverage)
     if not (shortfall or answer) and _own_share(query, mention, own) < _ENOUGH_OWN:
@@ -174,7 +174,7 @@ def _shortfall(query: Query, credits: dict[str, float], coverage: float) -> str:
     if len(lacking) > (
         bool(others)
         and coverage >= _ENOUGH
-        and (query.rare | lexicon.DECISIVE | lexicon.STEPS).isdisjoint(lacking)
+        and (query.rare | query.named | lexicon.DECISIVE | lexicon.STEPS).isdisjoint(lacking)
     ):
         return f"it says nothing of {', '.join(lacking)}"
     return f"it covers {coverage:.0%} of the question" if coverage < _ENOUGH else ""
@@ -190,7 +190,8 @@ def _own_share(query: Query, mention: Indexed, own: frozenset[str]) -> float:
 
 def _has_other_agent(query: Query, mention: Indexed) -> bool:
     """A question about what the server sends is not answered by what the client sends."""
-    if not (query.agent and mention.agent & lexicon.PARTIES - query.agent):
+    agent = mention.agent or frozenset(mention.line.split()[:1])
+    if not (query.agent and agent & lexicon.PARTIES - query.agent):
         return False
     receivers = lexicon.terms(" ".join(_RECEIVER.findall(mention.text.lower())))
     return query.agent.isdisjoint(mention.terms - (set() if query.is_yes_or_no else receivers))
@@ -203,7 +204,10 @@ def _is_opposite(query: Query, mention: Indexed) -> bool:
             swapped = {pair - {ours} | {theirs} for pair in query.pairs if ours in pair}
             if ours not in mention.terms or swapped & mention.pairs:
                 return True
-    return False
+    # An extension that is named for two things has both in every heading, and a passage is about one.
+    both = scope.terms({"extension": mention.scope.get("extension", frozenset())}) - lexicon.COMMONPLACE
+    asked, stated = both & query.terms, both & mention.terms
+    return len(both) == 2 and len(asked) == len(stated) == 1 and asked != stated
 
 
 def _merit(query: Query, mention: Indexed, answer: frozenset[str]) -> float:

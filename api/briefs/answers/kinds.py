@@ -32,6 +32,8 @@ _OPERATION = re.compile(
 )
 _FORMULA = re.compile(r"\w [+*/] \w")
 _ACRONYM = re.compile(r"\b[A-Z]{3}(?:-\d+)?\b")
+_CONCEPT = re.compile(r"(?i)\bwhat(?:'s| is) an? (?!.*\bfield)")
+_FIELD_ROW = re.compile(r"[\w.]+ \| (?:string|number|integer|boolean|object|array)\b")
 _DESCRIPTION = re.compile(r"\| [^|]*[a-z] [a-z]")
 _SUBJECT = re.compile(
     r"(?:[\w ]{1,25}: )?(.{1,60}?) (?:[-—|]|(?:is|are) (?:an?|the)|enables|provides|lets|allows|adds"
@@ -111,6 +113,8 @@ def _is_about(query: Query, mention: Indexed) -> bool:
     subject = mention.key
     if " | " in mention.text and not _DESCRIPTION.search(mention.text):
         return False
+    if _CONCEPT.search(query.text) and _FIELD_ROW.match(mention.text):
+        return False  # "a scheme" is a concept, and not the field of that name
     if not subject and (opening := _SUBJECT.match(mention.text)):
         subject = _terms(opening[1]) - lexicon.FILLERS
     telling = query.subject - lexicon.COMMONPLACE

@@ -16,8 +16,11 @@ from store import facts
 from store.database import Store
 
 _YES_OR_NO = re.compile(r"(?:^|[:,] )(?:is|are|does|do|can|could|must|may|should|will)\b")
+_HYPHENATED = re.compile(r"[a-z]+(?:-[a-z]+)+")
 _FIRST_OPTION = re.compile(r"([a-z]+) or\b")
-_AGENT = re.compile(r"\b(?:does|do|must|should|can|will) (?:(?:the|an?|my|x402|v\d|resource) )*(\w+)")
+_AGENT = re.compile(
+    r"\b(?:does|do|must|should|can|will|^is|^are) (?:(?:the|an?|my|x402|v\d|resource) )*(\w+)"
+)
 _IN_QUESTIONS = {
     "network": re.compile(r"\b(?:on|for|of|x402) (base)\b(?! ?64| url)|\b(base) (?:mainnet|network|chain)"),
     "scheme": re.compile(r"\b(exact)\b(?! (?:amount|same|name|value|header|format))"),
@@ -34,6 +37,7 @@ class Query:
     weights: dict[str, float]  # by rarity in the documents
     subject: frozenset[str]  # the terms that say what is asked, not where it applies
     rare: frozenset[str]  # the terms that only a few documents have
+    named: frozenset[str]  # the parts of each hyphenated name that the documents have too
     pairs: frozenset[frozenset[str]]  # its neighbouring terms
     needed: frozenset[str]  # the identifiers and numbers that it names
     networks: frozenset[str]  # whose identifier it asks for; a scope only tells their family
@@ -112,6 +116,7 @@ def understand(question: str, store: Store) -> Query:
         },
         subject=frozenset(term for term in asked - setting if not _is_slight(term)),
         rare=frozenset(term for term in asked if counts.get(term, (0, 0))[1] < _FEW_DOCUMENTS),
+        named=frozenset().union(*map(_terms, facts.spellings(store, _HYPHENATED.findall(lower)))),
         pairs=near_pairs([token.term for token in found if not _is_slight(token.term)], 1),
         needed=frozenset(token.term for token in found if token.kind == "value"),
         networks=_NETWORK_TERMS & asked if kind == "chain" else frozenset(),
