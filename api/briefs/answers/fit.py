@@ -17,7 +17,7 @@ _SECOND = 0.75
 _NEARBY = 0.45
 _IN_SCOPE = 0.4  # what holds everywhere holds where the question asks
 
-_ENOUGH = 0.67  # of the whole question, by weight; one word that many documents have may go unanswered
+_ENOUGH = 0.67  # of the whole question, by weight
 _ENOUGH_SPECIAL = 0.9  # of its subject, for a passage that is more specific than the question
 _ENOUGH_OWN = 0.5  # of its subject, in the passage's own words
 
@@ -39,8 +39,10 @@ _ONLY = lexicon.term_of("only")
 _SKIPPABLE = lexicon.COMMONPLACE - lexicon.STEPS
 _LIMITS = lexicon.terms("limit bound cap maximum minimum")
 _LOOSE_KINDS = ("party", "name", "network")  # many passages hold one, so a shared one shows nothing
-_WITHOUT = re.compile(r"(?i)\bwithout \w+ing\b")
-_LACK = re.compile(r"(?i)\b(?:without|no|not|never|skip\w*|avoid\w*|local\w*|\w+less)\b")
+_WITHOUT = re.compile(r"(?i)\b(?:without \w+ing|(?:sends?|gives?|has|have) no|omits?|leaves? out)\b")
+_LACK = re.compile(
+    r"(?i)\b(?:without|no|not|never|missing|absent|insufficient|(?:skip|avoid|local|omit|lack)\w*|\w+less)\b"
+)
 _RECEIVER = re.compile(r"(?:\bto|→) (?:the |a )?(?:resource )?(\w+)")
 _IF = re.compile(r"(?:[\w ]{1,25}: )?(?:If|When|Unless) ")
 _SUPPOSES = re.compile(r"(?i)\b(?:if|when|unless|after|without|no|not|missing|fail\w*)\b")
@@ -95,7 +97,7 @@ def _fit(query: Query, candidate: Candidate, asked: Scope, of_kind: frozenset[st
     if mention.mechanisms and mention.mechanisms.isdisjoint(query.terms | of_kind):
         narrower += 2  # one way among several is further from the question than one network is
     said = _present(query, own | mention.context | mention.scope_names)
-    if absent := {term for term in query.needed if credits[term] < _NEARBY} | query.networks - said.keys():
+    if absent := {term for term in query.needed if credits[term] < _NEARBY} | query.singled_out - said.keys():
         objection = f"it does not mention {min(absent)}"
     elif narrower and (
         _is_general(query)
@@ -104,6 +106,8 @@ def _fit(query: Query, candidate: Candidate, asked: Scope, of_kind: frozenset[st
         objection = SPECIAL_CASE
     elif (not answer or "extension" in where) and _is_wider(where, asked, own):
         objection = "it is not about the scheme or network that the question names"
+    elif query.asks_of_version and "version" not in where:
+        objection = "it does not say which version it is about"
     elif _has_other_agent(query, mention):
         objection = "another party acts in it"
     elif _is_opposite(query, mention) or (_WITHOUT.search(query.text) and not _LACK.search(mention.text)):
@@ -115,7 +119,7 @@ def _fit(query: Query, candidate: Candidate, asked: Scope, of_kind: frozenset[st
         term for term in query.subject - lexicon.COMMONPLACE if credits[term] >= _SECOND * RELATED_SHARE
     )
     says = (has | query.scope_terms) & (said.keys() | mention.scope_names)
-    shortfall = _shortfall(query, credits, coverage)
+    shortfall = _shortfall(query, credits, coverage, has_value=bool(answer))
     if not (shortfall or answer) and _own_share(query, mention, own) < _ENOUGH_OWN:
         # A value under the right heading is an answer. A sentence has to say it itself.
         shortfall = "only its surroundings are about the question"
@@ -168,14 +172,16 @@ def _share(query: Query, credits: dict[str, float], terms: Set[str]) -> float:
     return found / total if total else 0
 
 
-def _shortfall(query: Query, credits: dict[str, float], coverage: float) -> str:
+def _shortfall(query: Query, credits: dict[str, float], coverage: float, *, has_value: bool) -> str:
+    """With a value of the kind asked for, one word that many documents have may go unanswered."""
     lacking = sorted(term for term in query.subject - _SKIPPABLE if not credits[term])
-    others = query.subject - _SKIPPABLE - set(lacking)
-    if len(lacking) > (
-        bool(others)
+    may_lack_one = (
+        has_value
         and coverage >= _ENOUGH
+        and len(query.subject - _SKIPPABLE) > 1
         and (query.rare | query.named | lexicon.DECISIVE | lexicon.STEPS).isdisjoint(lacking)
-    ):
+    )
+    if len(lacking) > may_lack_one:
         return f"it says nothing of {', '.join(lacking)}"
     return f"it covers {coverage:.0%} of the question" if coverage < _ENOUGH else ""
 

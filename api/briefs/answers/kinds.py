@@ -30,6 +30,7 @@ _OWNER = re.compile(r"(\w+)\.(?=[a-z])")
 _OPERATION = re.compile(
     r"\b[A-Z][a-z]+[A-Z][a-z]\w*\b(?!\.\w)|\b[a-z]+[A-Z]\w+(?= (?:instruction|operation))"
 )
+_ENCODING = re.compile(r"(?i)\b(?:base\d\d|utf-?\d+|hex)")
 _FORMULA = re.compile(r"\w [+*/] \w")
 _ACRONYM = re.compile(r"\b[A-Z]{3}(?:-\d+)?\b")
 _CONCEPT = re.compile(r"(?i)\bwhat(?:'s| is) an? (?!.*\bfield)")
@@ -75,6 +76,8 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
             found = frozenset(
                 n for n in names if n not in query.text and not _terms(n) <= lexicon.COMMONPLACE
             )
+        case "encoding":
+            found = frozenset(name.lower() for name in _ENCODING.findall(mention.text)) - query.terms
         case "duration":
             found = frozenset(value for value, shape in new.items() if shape.startswith("number "))
         case "quantity":

@@ -17,6 +17,7 @@ from store.database import Store
 
 _YES_OR_NO = re.compile(r"(?:^|[:,] )(?:is|are|does|do|can|could|must|may|should|will)\b")
 _HYPHENATED = re.compile(r"[a-z]+(?:-[a-z]+)+")
+_FIELD = re.compile(r"\bthe (?:x402 )?([a-z]+) field\b(?! (?:called|named))")
 _FIRST_OPTION = re.compile(r"([a-z]+) or\b")
 _AGENT = re.compile(
     r"\b(?:does|do|must|should|can|will|^is|^are) (?:(?:the|an?|my|x402|v\d|resource) )*(\w+)"
@@ -40,11 +41,12 @@ class Query:
     named: frozenset[str]  # the parts of each hyphenated name that the documents have too
     pairs: frozenset[frozenset[str]]  # its neighbouring terms
     needed: frozenset[str]  # the identifiers and numbers that it names
-    networks: frozenset[str]  # whose identifier it asks for; a scope only tells their family
+    singled_out: frozenset[str]  # the field or network that it asks about, which no second can supply
     unknown: tuple[str, ...]  # its words that no document has
     kind: str  # of answer: "header", "status", "meaning", …
     scope: Scope
     is_yes_or_no: bool
+    asks_of_version: bool  # whether something holds in a version that it names
     agent: frozenset[str]
 
     @cached_property
@@ -98,7 +100,8 @@ def understand(question: str, store: Store) -> Query:
     known = facts.spellings(store, map(str.lower, compounds))
     unknown += [name for name in compounds if name.lower() not in known and not scope.of_words(name)]
     unknown += [version for version in where.get("version", ()) if f"scope:{version}" not in counts]
-    if "version" not in where and (current := _current_version(counts)):
+    names_version = "version" in where
+    if not names_version and (current := _current_version(counts)):
         where["version"] = frozenset([current])
     # Words that name the scope say where to look, and the rest say for what.
     setting = scope.terms(where) | scope.NETWORKS.keys()
@@ -107,6 +110,8 @@ def understand(question: str, store: Store) -> Query:
 
     setting = setting if any(not _is_slight(term) for term in asked - setting) else frozenset()
     kind = _kind(lower, {token.shape for token in found})
+    fields = _terms(" ".join(_FIELD.findall(lower)))
+    is_yes_or_no = bool(_YES_OR_NO.search(lower))
     return Query(
         text=text,
         weights={
@@ -119,11 +124,13 @@ def understand(question: str, store: Store) -> Query:
         named=frozenset().union(*map(_terms, facts.spellings(store, _HYPHENATED.findall(lower)))),
         pairs=near_pairs([token.term for token in found if not _is_slight(token.term)], 1),
         needed=frozenset(token.term for token in found if token.kind == "value"),
-        networks=_NETWORK_TERMS & asked if kind == "chain" else frozenset(),
+        # The networks of one family share a scope, but each has an identifier of its own.
+        singled_out=frozenset(asked & (_NETWORK_TERMS if kind == "chain" else fields)),
         unknown=tuple(dict.fromkeys(unknown)),
         kind=kind,
         scope=where,
-        is_yes_or_no=bool(_YES_OR_NO.search(lower)),
+        is_yes_or_no=is_yes_or_no,
+        asks_of_version=is_yes_or_no and names_version,
         agent=lexicon.terms(" ".join(_AGENT.findall(lower))) & lexicon.PARTIES,
     )
 

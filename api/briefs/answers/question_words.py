@@ -19,7 +19,7 @@ EVERYDAY = terms(
     idea word string value values number option available involved responsible part case cases money
     duration does done doing happen happens exist rely relies depend affect differ difference needs require
     any all some more less most instead than way ways start finish itself own several various among besides
-    regarding concerning during stand refer express calculate compute derive formula detect publish release
+    regarding concerning during stand refer express calculate compute derive formula publish release
     offered expect receive exact precise specifically general overall main basic simple normal typical usual
     quick briefly first same example detail behavior behaviour feature meant intended fit suit
     """
@@ -34,6 +34,8 @@ REWORDINGS = tuple(
         (r"twice|two times|more than once|(?:a )?second(?! *s\b)(?= [a-z])", "duplicate"),
         (r"(?:more|higher|greater) than|above|beyond", "exceed"),
         (r"how long", "duration"),
+        (r"the most(?! recent| common)", "maximum"),
+        (r"bound(?= to)", "binds"),
         (r"(?:smallest|base|raw|minor)(?: token)? (?:unit|denomination)s?", "atomic unit"),
         (r"(?:runs?|ran) out|lapses?|(?:stops?|no longer) (?:being )?valid", "expires"),
         (r"(?:went|goes|go|gone) through|works? out", "succeeds"),
@@ -136,7 +138,7 @@ _KINDS = (
     ("function", r"WHICH(?:function|hook)\b|^KEYWORDS\bfunction\b"),
     (
         "field",
-        r"WHICH(?:field|property|key)\b|^(?:x402 )?field\b|^KEYWORDS\bfield (?:that|for|with|name|hold)"
+        r"WHICH(?:field|property|key)\b|^(?:x402 )?field\b|^KEYWORDS\bfield (?:that|for\b|with|name|hold)"
         r"|field (?:is )?(?:name|called)",
     ),
     ("error", r"WHICH(?:error)\b|^KEYWORDS\berror\b"),
@@ -198,7 +200,6 @@ SHAPES = {
     "field": ("field", "code"),
     "error": ("code", "status"),
     "standard": ("standard",),
-    "encoding": ("label",),
     "address": ("address",),
     "quantity": ("number",),
 }
