@@ -29,6 +29,7 @@ _FOCUS = 0.15
 _PHRASING = 0.15
 _NARROWER = 0.08
 _RULING = 0.1
+_LISTING = 0.05
 _CONDITIONAL = 0.12
 _DEPENDENT = 0.08
 _STRAY = 0.03
@@ -46,6 +47,7 @@ _LACK = re.compile(
 _RECEIVER = re.compile(r"(?:\bto|→) (?:the |a )?(?:resource )?(\w+)")
 _IF = re.compile(r"(?:[\w ]{1,25}: )?(?:If|When|Unless) ")
 _SUPPOSES = re.compile(r"(?i)\b(?:if|when|unless|after|without|no|not|missing|fail\w*)\b")
+_LIST = re.compile(r", (?:or|and) \S+$| or \S+(?: \w+)?$")
 _RULE = re.compile(r"(?i)\b(?:must|may|cannot|not|never)\b")
 _HEADER = re.compile(r"[A-Z]+-[A-Z-]{2,}")
 
@@ -189,7 +191,8 @@ def _shortfall(query: Query, credits: dict[str, float], coverage: float, *, has_
 def _own_share(query: Query, mention: Indexed, own: frozenset[str]) -> float:
     if mention.key and mention.key <= query.terms:
         return 1
-    own |= mention.context if " | " in mention.text else frozenset()  # a row leans on its table
+    if " | " in mention.text and not own.isdisjoint(query.widened):
+        own |= mention.context  # a row leans on its table
     subject = query.subject - mention.scope_names or query.subject or query.terms
     return _share(query, _present(query, own), subject)
 
@@ -229,6 +232,7 @@ def _merit(query: Query, mention: Indexed, answer: frozenset[str]) -> float:
         + _PHRASING * len(query.pairs & mention.pairs) / max(len(query.pairs), 1)
         - _STRAY * (min(len(strays), 3) + 5 * shows_other + mention.text.endswith(":"))
         + _RULING * (wants_rule and bool(_RULE.search(mention.text)))
+        + _LISTING * (query.asks_for_several and bool(_LIST.search(mention.text)))
         - _CONDITIONAL * _is_other_case(query, mention)
         - _DEPENDENT * (not mention.stands_alone)
     )

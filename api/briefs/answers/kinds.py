@@ -16,6 +16,7 @@ _CUES = {
         r"(?i)\b(?:when|after|before|once|upon|during|if|until|time|on (?:every|each|\d+)|20\d\d)\b"
     ),
     "outcome": re.compile(r"(?i)\b(?:if|when|returns?|rejects?|fails?)\b"),
+    "contents": re.compile(r"\b(?:contain|carr[iy]|includ|hold|communicat)|[:|] "),
     "steps": re.compile(
         r"\b(?:by|via|using|when|must|MUST|should)\b|^(?:\w+: )?(?:Add|Set|Use|Call|Retry|Send)\b"
     ),
@@ -119,7 +120,7 @@ def _is_about(query: Query, mention: Indexed) -> bool:
     if _CONCEPT.search(query.text) and _FIELD_ROW.match(mention.text):
         return False  # "a scheme" is a concept, and not the field of that name
     if not subject and (opening := _SUBJECT.match(mention.text)):
-        subject = _terms(opening[1]) - lexicon.FILLERS
+        subject = _terms(opening[1]) - lexicon.FILLERS or _terms(opening[1])
     telling = query.subject - lexicon.COMMONPLACE
     label = _terms(mention.text.partition(": ")[0]) if ": " in mention.text[:40] else frozenset()
     if len(label) > 1 and label <= query.subject and not label <= lexicon.COMMONPLACE:
@@ -127,7 +128,8 @@ def _is_about(query: Query, mention: Indexed) -> bool:
 
     if not subject:  # a thing with a name of several words is seldom mentioned in passing
         return len(telling) > 1 and telling <= _terms(mention.text[:50])
-    if telling & mention.terms - subject - scope.terms(mention.scope):
+    setting = scope.terms(mention.scope) | (mention.context if subject <= query.needed else frozenset())
+    if telling & mention.terms - subject - setting:
         return False
     is_its_page = not query.terms.isdisjoint(mention.context - lexicon.COMMONPLACE - lexicon.FILLERS)
     named = query.terms | (mention.context & scope.terms(mention.scope) if is_its_page else set())

@@ -18,6 +18,7 @@ from store.database import Store
 _YES_OR_NO = re.compile(r"(?:^|[:,] )(?:is|are|does|do|can|could|must|may|should|will)\b")
 _HYPHENATED = re.compile(r"[a-z]+(?:-[a-z]+)+")
 _FIELD = re.compile(r"\bthe (?:x402 )?([a-z]+) field\b(?! (?:called|named))")
+_SEVERAL = re.compile(r"\b(?:which|what) (?:\w+ ){0,2}\w+[^su\W]s (?:can|do|does|are|may)\b")
 _FIRST_OPTION = re.compile(r"([a-z]+) or\b")
 _AGENT = re.compile(
     r"\b(?:does|do|must|should|can|will|^is|^are) (?:(?:the|an?|my|x402|v\d|resource) )*(\w+)"
@@ -47,6 +48,7 @@ class Query:
     scope: Scope
     is_yes_or_no: bool
     asks_of_version: bool  # whether something holds in a version that it names
+    asks_for_several: bool
     agent: frozenset[str]
 
     @cached_property
@@ -131,6 +133,7 @@ def understand(question: str, store: Store) -> Query:
         scope=where,
         is_yes_or_no=is_yes_or_no,
         asks_of_version=is_yes_or_no and names_version,
+        asks_for_several=bool(_SEVERAL.search(lower)),
         agent=lexicon.terms(" ".join(_AGENT.findall(lower))) & lexicon.PARTIES,
     )
 

@@ -22,6 +22,9 @@ EVERYDAY = terms(
     regarding concerning during stand refer express calculate compute derive formula publish release
     offered expect receive exact precise specifically general overall main basic simple normal typical usual
     quick briefly first same example detail behavior behaviour feature meant intended fit suit
+    learn figure curious wish hope think guess sure confused remember forget ahead apart anywhere somewhere
+    whatever whichever maybe perhaps probably thanks hi hello hey kindly essentially technically nowadays
+    gain matter belong stuck weird strange odd
     """
 )
 
@@ -34,6 +37,16 @@ REWORDINGS = tuple(
         (r"twice|two times|more than once|(?:a )?second(?! *s\b)(?= [a-z])", "duplicate"),
         (r"(?:more|higher|greater) than|above|beyond", "exceed"),
         (r"how long", "duration"),
+        (r"(?:finds?|found|figures?) out", "learn"),
+        (r"looks? up", "found"),
+        (r"falls? back", "fallback"),
+        (r"turn(?:s|ed)? down|knock(?:s|ed)? back", "rejected"),
+        (r"tops? up", "fund"),
+        (r"tells? apart", "unique"),
+        (r"identical", "same"),
+        (r"contents|inside", "contain"),
+        (r"compl(?:y|ies)|conforms?|adheres?", "compliant"),
+        (r"sdks", "SDK"),
         (r"the most(?! recent| common)", "maximum"),
         (r"bound(?= to)", "binds"),
         (r"(?:smallest|base|raw|minor)(?: token)? (?:unit|denomination)s?", "atomic unit"),
@@ -114,6 +127,22 @@ record: timestamp
 when: timestamp
 kept stored: cache evict
 id: identifier
+accept accepted take: support
+attacker hacker scammer rogue dodgy dishonest: malicious
+bundle group combine: batch
+site website: domain service
+disagree argue complaint: dispute
+variable placeholder: param
+sdk: sdks
+tamper alter: change
+deadline: expire timeout
+valid validity: expire
+error problem: fail invalid
+mandatory compulsory: required
+store stored save: cache
+coin currency stablecoin: token currency
+prove proof evidence: prove proof
+link: url
 """
 RELATED: dict[str, frozenset[str]] = {}
 for _line in _RELATED.strip().splitlines():
@@ -138,7 +167,7 @@ _KINDS = (
     ("function", r"WHICH(?:function|hook)\b|^KEYWORDS\bfunction\b"),
     (
         "field",
-        r"WHICH(?:field|property|key)\b|^(?:x402 )?field\b|^KEYWORDS\bfield (?:that|for\b|with|name|hold)"
+        r"WHICH(?:fields?|property|key)\b|^(?:x402 )?field\b|^KEYWORDS\bfield (?:that|for\b|with|name|hold)"
         r"|field (?:is )?(?:name|called)",
     ),
     ("error", r"WHICH(?:error)\b|^KEYWORDS\berror\b"),
@@ -171,14 +200,15 @@ _KINDS = (
         r".*\b(?:(?:more|less|higher|lower|greater) than|exceed)",
     ),
     ("time", r"^(?:x402\W+)?when\b"),
-    ("outcome", r"\bwhat happens\b"),
+    ("outcome", r"\bwhat happens\b|\bwhat (?:does|do|will)\b.* do (?:if|when)\b"),
+    ("contents", r"\bwhat(?: \w+)?(?:'s| is| goes) inside\b|\bcontents\b"),
     ("steps", r"\bhow (?:do|can|should) (?:i|we|you)\b|\bhow to\b"),
     ("name", r"WHICH(?:method|sdk|language|package|algorithm|type|tag|version|license|licence)s?\b"),
     (
         "meaning",
         r"\bwhat(?:'s| is| are)\b(?: \S+){1,4}?(?: (?:in|of) [^?]*| for)?\??$|\bwhat(?:'s| is"
         r"| are)\b.* for\??$"
-        r"|\bwhat (?:does|do)\b.*\b(?:do|mean|hold|contain|represent|stand for)\b|\b(?:meaning|purpose"
+        r"|\bwhat (?:does|do)\b.*\b(?:do(?! with)|mean|hold|contain|represent|stand for)\b|\b(?:meaning|purpose"
         r"|definition)\b",
     ),
 )
