@@ -58,11 +58,11 @@ _TOKEN = re.compile(r"(?<=\w)'s\b|[^\W_]+|(?<= ),(?= )")
 
 
 def fold(question: str) -> str:
-    """Lower case, without accents, invisible characters or typographic quotes and hyphens."""
+    """Lower case and single spaces, without accents, invisible characters or typographic punctuation."""
     if not question.isascii():
         letters = unicodedata.normalize("NFKD", re.sub("[‘’´ʼ]", "'", question))
         question = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf"))
-    return question.casefold().replace("‐", "-")
+    return " ".join(question.casefold().replace("‐", "-").split())
 
 
 def plain(question: str) -> str:

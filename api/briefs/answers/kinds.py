@@ -33,6 +33,7 @@ _OPERATION = re.compile(
 )
 _ENCODING = re.compile(r"(?i)\b(?:base\d\d|utf-?\d+|hex)")
 _FORMULA = re.compile(r"\w [+*/] \w")
+_COUNT = re.compile(r"(?i)\b(?:how many|number of)\b")
 _ACRONYM = re.compile(r"\b[A-Z]{3}(?:-\d+)?\b")
 _CONCEPT = re.compile(r"(?i)\bwhat(?:'s| is) an? (?!.*\bfield)")
 _FIELD_ROW = re.compile(r"[\w.]+ \| (?:string|number|integer|boolean|object|array)\b")
@@ -83,7 +84,7 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
             found = frozenset(value for value, shape in new.items() if shape.startswith("number "))
         case "quantity":
             if not found and mention.terms & lexicon.BOUNDS and _FORMULA.search(mention.text):
-                return frozenset()
+                return None if _COUNT.search(query.text) else frozenset()
             limits = query.terms & _LIMITS
             found = found if not limits or limits & mention.terms or len(found) > 1 else frozenset()
         case "party":

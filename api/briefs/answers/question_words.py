@@ -208,8 +208,8 @@ _KINDS = (
         "meaning",
         r"\bwhat(?:'s| is| are)\b(?: \S+){1,4}?(?: (?:in|of) [^?]*| for)?\??$|\bwhat(?:'s| is"
         r"| are)\b.* for\??$"
-        r"|\bwhat (?:does|do)\b.*\b(?:do(?! with)|mean|hold|contain|represent|stand for)\b|\b(?:meaning|purpose"
-        r"|definition)\b",
+        r"|\bwhat (?:does|do)\b.*\b(?:do(?! with)|mean|hold|contain|represent|stand for)\b"
+        r"|\b(?:meaning|purpose|definition)\b",
     ),
 )
 _NOT_VERBS = r"(?!(?:is|are|was|does|do|did|happens|must|should|can|goes|to|the)\b)"

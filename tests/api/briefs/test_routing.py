@@ -116,16 +116,16 @@ def test_any_text_is_routed_or_refused_and_no_type_lifts_a_refusal(text):
         assert outcome(text, "base_gas") == found
 
 
-@seed(402)
-@STEADY
-@given(
-    st.sampled_from(OWN),
-    st.sampled_from([str.upper, str.lower, str.title, str.swapcase]),
-    st.sampled_from([" ", "  ", "\t", "\n", "\N{NO-BREAK SPACE}"]),
-    st.sampled_from(["'", "’"]),
-    st.sampled_from(["", "?", "??", "!", " ."]),
+@pytest.mark.parametrize(
+    ("case", "space", "apostrophe", "ending"),
+    [
+        (str.upper, "  ", "'", "?"),
+        (str.lower, "\t", "’", "??"),
+        (str.title, "\n", "'", "!"),
+        (str.swapcase, "\N{NO-BREAK SPACE}", "’", " ."),
+    ],
 )
-def test_case_spacing_and_punctuation_change_nothing(labelled, case, space, apostrophe, ending):
-    question = labelled[0]
-    retyped = case(question).replace(" ", space).replace("'", apostrophe) + ending
-    assert outcome(retyped) == outcome(question)
+def test_case_spacing_and_punctuation_change_nothing(case, space, apostrophe, ending):
+    for question, _ in OWN:
+        retyped = case(question).replace(" ", space).replace("'", apostrophe) + ending
+        assert outcome(retyped) == outcome(question), retyped
