@@ -105,7 +105,7 @@ def main():
         )
     for (name, measure), result in asyncio.run(evaluate(options.corpus, options.questions)).items():
         print(
-            f"{name:20} {measure:30} {result.hits:4} of {result.of:<4} {result.hits / (result.of or 1):.0%}"
+            f"{name:20} {measure:30} {result.hits:4} of {result.of:<4} {result.hits / (result.of or 1):.1%}"
         )
         for miss in result.misses if options.misses else ():
             print(f"    {miss}")

@@ -6,7 +6,14 @@ from tests.evaluation import evaluate
 from tests.rig.places import shared
 
 # Right answers, and wrong answers that passed.
-ANSWERS = {"spec": (35, 2), "spec-more": (49, 0), "spec-dev": (67, 5), "spec-last": (23, 2)}
+ANSWERS = {
+    "spec": (38, 1),
+    "spec-more": (52, 0),
+    "spec-dev": (75, 1),
+    "spec-last": (26, 0),
+    "spec-wide": (52, 1),
+    "spec-facts": (55, 0),
+}
 TRUE_PAIRS = {"pairs": 24, "pairs-more": 22}
 NEVER = ("pass", "false pairs joined", "out of scope let in")
 
@@ -19,5 +26,5 @@ def test_the_figures_hold():
     for name, least in TRUE_PAIRS.items():
         assert scores[name, "true pairs joined"].hits >= least, name
     faults = {key: score.misses for key, score in scores.items() if key[1] in NEVER}
-    assert len(faults) == 7 and not any(faults.values()), faults
+    assert len(faults) == 9 and not any(faults.values()), faults
     assert scores["scope", "routed correctly"].misses == []
