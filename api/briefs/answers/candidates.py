@@ -118,7 +118,7 @@ class Index:
         return [self._candidates[id] for id in ids]
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)
 def index_of(store: Store, fingerprint: str | None) -> Index:
     return Index(store)
 
@@ -140,6 +140,7 @@ def _read(store: Store, ids: list[int]) -> dict[int, Candidate]:
     return found
 
 
+@lru_cache(maxsize=_CANDIDATES_KEPT)  # one copy, however many claims and builds have it
 def _indexed(row: facts.MentionRow, page: facts.IndexedPage) -> Indexed:
     *joined, line, values, stands_alone, offset = json.loads(row.reading)
     sets = dict(
