@@ -18,7 +18,7 @@ from api.factcheck.terms import CONTENT, Terms, keys, of_kind, shown, stem, topi
 
 _CANDIDATES = 6  # lines tried in each cited source
 _MAX_CLAUSES = 8
-_SCANNED_PER_STEP = 10
+SCANNED_PER_STEP = 10
 _STEPS_PER_PAIR = 20
 
 
@@ -125,7 +125,7 @@ class Library:
         """The statements, in any source, that disagree with a matched one."""
         ours = _with_context(match)
         about = topic(ours)
-        self.spend(len(self.lines) // _SCANNED_PER_STEP)
+        self.spend(len(self.lines) // SCANNED_PER_STEP)
         for line in self.lines:
             if 2 * len(about & line.topic) < max(min(len(about), len(line.topic)), 1):
                 continue
@@ -187,7 +187,7 @@ class Library:
         ]
         nearest = [candidates[index] for _, _, index in heapq.nsmallest(_CANDIDATES, scored)]
         compared = sum(len(terms) + len(reading) for line in nearest for reading in line.readings)
-        self.spend(compared + len(candidates) // _SCANNED_PER_STEP)
+        self.spend(compared + len(candidates) // SCANNED_PER_STEP)
         return nearest
 
 

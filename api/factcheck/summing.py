@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from api.factcheck.documents import Line
-from api.factcheck.matching import Library, Match, Outcome
+from api.factcheck.matching import SCANNED_PER_STEP, Library, Match, Outcome
 from api.factcheck.terms import keys, of_kind, shown, topic
 from api.factcheck.totals import Sum, as_entry
 from api.factcheck.vocabulary import listed
@@ -24,7 +24,7 @@ def check_sum(total: Sum, library: Library, outcome: Outcome) -> None:
     if outcome.issues:
         return
     for one, other in combinations(matches, 2):
-        library.spend(len(one.reading) + len(other.reading) + len(library.lines) // 10)
+        library.spend(len(one.reading) + len(other.reading) + len(library.lines) // SCANNED_PER_STEP)
         if evidence := _overlap(one, other, library):
             found = f"{shown(one.reading)}; {shown(other.reading)}"
             outcome.fail("DOUBLE_COUNT", "counted_twice", evidence[-1].quote, found, evidence)

@@ -5,6 +5,7 @@ from api.briefs.answers.fit import Fit, glance
 from api.briefs.answers.kinds import answer_in
 from api.briefs.answers.question import Query, rarity
 from crawler.facts import lexicon, scope
+from crawler.facts.scope import Scope
 from store import facts
 
 _BEARS = 4.0  # the weight, by rarity, of the terms that a fact must share with the question and its answer
@@ -22,22 +23,22 @@ def related(query: Query, answer: Fit, found: list[Candidate], index: Index) -> 
     weights |= {term: 1.5 * weight for term, weight in query.weights.items()}
     telling_terms = weights.keys() - _SAYS_NOTHING
     where = {**query.scope, **answer.seconds[0].scope}
+    topic = _topic(query, mention)
     ranked = []
     for other in {one.mention.id: one for one in (*found, *more) if one.seconds and not one.rival}.values():
         theirs = other.mention
         common = theirs.terms & telling_terms
         weight = sum(weights[term] for term in common)
         telling = len(common - lexicon.COMMONPLACE) + len(common & theirs.values.keys()) + len(common) // 2
-        is_neighbour = _shares_topic(query, mention, theirs)
+        is_neighbour = _shares_topic(query, mention, theirs, topic)
         if (telling >= 2 and weight >= _BEARS) or is_neighbour or _has_subject(query, mention, theirs):
             seconds = [second for second in other.seconds if scope.shared(second.scope, where) is not None]
             if seconds and not is_same_fact(answer.candidate, other):
                 narrower = len(seconds[0].scope.keys() - mention.scope.keys() - query.scope.keys())
-                rank = (weight + _BEARS * is_neighbour) * (0.5 + glance(query, theirs)) / (1 + narrower)
-                ranked.append((-rank, theirs.id, other, seconds))
-    return [
-        Fit(other, seconds, glance(query, other.mention)) for *_, other, seconds in sorted(ranked)[:_SPARES]
-    ]
+                fit = Fit(other, seconds, glance(query, theirs))
+                rank = (weight + _BEARS * is_neighbour) * (0.5 + fit.score) / (1 + narrower)
+                ranked.append((-rank, theirs.id, fit))
+    return [fit for *_, fit in sorted(ranked)[:_SPARES]]
 
 
 def is_same_fact(a: Candidate, b: Candidate) -> bool:
@@ -56,7 +57,15 @@ def _has_subject(query: Query, answer: Indexed, other: Indexed) -> bool:
     )
 
 
-def _shares_topic(query: Query, answer: Indexed, other: Indexed) -> bool:
+def _topic(query: Query, answer: Indexed) -> Scope:
+    """The extension, scheme and network that are asked about: those that the answer has too, if any."""
+    topics = {name: query.scope[name] for name in query.scope.keys() & {"extension", "scheme", "network"}}
+    if "extension" in answer.scope:
+        topics["extension"] = answer.scope["extension"]
+    return {name: topics[name] for name in topics.keys() & answer.scope.keys()} or topics
+
+
+def _shares_topic(query: Query, answer: Indexed, other: Indexed, topic: Scope) -> bool:
     """Another field of the same table, or a fact of the extension, scheme or network that is asked about."""
     if other.url == answer.url and other.context == answer.context and other.key and answer.key:
         return True
@@ -64,11 +73,4 @@ def _shares_topic(query: Query, answer: Indexed, other: Indexed) -> bool:
         other.url == answer.url and other.mechanisms & answer.mechanisms
     ):
         return True
-    topics = {
-        **query.scope,
-        **({"extension": answer.scope["extension"]} if "extension" in answer.scope else {}),
-    }
-    names = topics.keys() & {"extension", "scheme", "network"}
-    return bool(names) and all(
-        other.scope.get(name) == topics[name] for name in names & answer.scope.keys() or names
-    )
+    return bool(topic) and all(other.scope.get(name) == values for name, values in topic.items())

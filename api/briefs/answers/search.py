@@ -12,7 +12,6 @@ from store.database import Store
 
 # How far a confirmed passage may rank behind the best one, when nothing shows that they answer alike.
 _MARGIN = 0.1
-_MARGIN_OF_VALUE = 0.1  # when each gives a value, and the values differ
 _AGREEING = 0.55  # the coverage that is enough for a confirmed passage with the best one's value
 _SPARE = 0.05  # another fact this close behind, with the same answer, can take the first one's place
 _EXPLAINED = 15
@@ -96,8 +95,13 @@ def _restates(found: Fit, best: Fit) -> bool:
         and not found.shortfall
         and best.says <= found.says
         and best.answer <= found.answer
-        and any(second.mention.id == best.candidate.mention.id for second in found.seconds)
+        and _rests_on(found, best)
     )
+
+
+def _rests_on(found: Fit, other: Fit) -> bool:
+    """Whether the other passage is one of its seconds that apply where the question does."""
+    return any(second.mention.id == other.candidate.mention.id for second in found.seconds)
 
 
 def _answers_as(found: Fit, best: Fit) -> bool:
@@ -107,15 +111,12 @@ def _answers_as(found: Fit, best: Fit) -> bool:
     if found.narrower > best.narrower and "extension" in ours.scope.keys() - theirs.scope.keys():
         return False  # an optional extension does not speak for the protocol
     if found.answer and _is_alike(found, best):
-        if found.narrower > best.narrower and best.candidate.mention.key >= best.answer:
+        if found.narrower > best.narrower and theirs.key >= best.answer:
             return False  # the best one defines the field, and this one only uses it
         is_brief = found.coverage >= _AGREEING and found.narrower <= best.narrower
         return len(dropped) < 2 and dropped.isdisjoint(lexicon.DECISIVE) and (is_brief or not found.shortfall)
-    is_near = (
-        _is_alike(found, best)
-        or found.candidate.mention.content <= best.candidate.mention.nearby | best.candidate.mention.terms
-    )
-    margin = _MARGIN_OF_VALUE if best.answer else 2 * _MARGIN if is_near else _MARGIN
+    is_near = not best.answer and (_is_alike(found, best) or ours.content <= theirs.nearby | theirs.terms)
+    margin = 2 * _MARGIN if is_near else _MARGIN
     return not found.shortfall and not dropped and found.score >= best.score - margin
 
 
@@ -129,9 +130,8 @@ def _is_alike(found: Fit, other: Fit) -> bool:
     ours, theirs = found.candidate.mention, other.candidate.mention
     if found.narrower > other.narrower:
         return False
-    is_its_second = any(second.mention.id == theirs.id for second in found.seconds)
     return (
-        is_its_second
+        _rests_on(found, other)
         or 2 * len(ours.content & theirs.content) >= min(len(ours.content), len(theirs.content)) + 2
     )
 
