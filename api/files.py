@@ -5,10 +5,13 @@ import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crawler.nesting import deeper_than
 from store.errors import SecondsourceError
+
+if TYPE_CHECKING:
+    from starlette.types import Message, Receive
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_NESTING = 32
@@ -86,3 +89,13 @@ def _check_strings(value: Any) -> None:
     elif isinstance(value, dict | list):
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
             _check_strings(item)
+
+
+def replaying(body: bytes, receive: "Receive") -> "Receive":
+    """A `receive` that first gives a body that was already read from it."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> "Message":
+        return unread.pop() if unread else await receive()
+
+    return replay

@@ -8,11 +8,12 @@ import subprocess
 
 import pytest
 
-from api import files, limits, protocol
+from api import files
 from api.agents import server as mcp
 from api.briefs import routing
+from api.config.settings import Settings
+from api.http import limits, protocol
 from api.payment import wire
-from api.settings import Settings
 from crawler.chain import provider
 from tests.rig.places import ROOT
 from tests.rig.processes import COMMAND, write_config

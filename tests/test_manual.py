@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from api.app import create_app
 from api.config import load
+from api.http.app import create_app
 from tests.compatibility import interface
 from tests.rig.places import ROOT
 from tests.rig.processes import write_config

@@ -9,9 +9,9 @@ from pydantic import BeforeValidator, Field
 
 from api.agents import results
 from api.briefs.model import Brief
-from api.payment.briefs import QUESTION_TYPES, brief_purchase
 from api.payment.settings import dollars
 from api.service import Service
+from api.service.brief_sale import QUESTION_TYPES, brief_purchase
 from store.errors import SecondsourceError
 
 if TYPE_CHECKING:

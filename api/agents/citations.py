@@ -8,11 +8,11 @@ from mcp.types import CallToolResult
 
 from api.agents.closed import add_closed_tool, arguments
 from api.agents.results import refusal, result, sell
-from api.citations.model import CitationOutput
-from api.citations.sale import citation_offer, purchase
-from api.citations.schema import packet_schema
-from api.citations.table import cite, delivered
 from api.service import Service
+from api.service.citation_sale import citation_offer, purchase
+from api.tools.citations.model import CitationOutput
+from api.tools.citations.schema import packet_schema
+from api.tools.citations.table import cite, delivered
 from store.errors import SecondsourceError
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from mcp.types import CallToolResult
 
 from api.agents.closed import add_closed_tool, arguments
 from api.agents.results import refusal, result
-from api.factcheck.findings import Findings
-from api.factcheck.request import input_schema
-from api.factcheck.worker import check_in_turn
+from api.briefs.findings import Findings
 from api.service import Service
+from api.tools.factcheck.request import input_schema
+from api.tools.factcheck.worker import check_in_turn
 from store.errors import SecondsourceError
 
 if TYPE_CHECKING:

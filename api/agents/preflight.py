@@ -8,10 +8,10 @@ from mcp.types import CallToolResult
 
 from api.agents.closed import add_closed_tool, arguments
 from api.agents.results import refusal, result
-from api.preflight.assess import look_up
-from api.preflight.model import Preflight
-from api.preflight.proposal import PROPOSAL_SCHEMA
 from api.service import Service
+from api.tools.preflight.assess import look_up
+from api.tools.preflight.model import Preflight
+from api.tools.preflight.proposal import PROPOSAL_SCHEMA
 from store.errors import SecondsourceError
 
 if TYPE_CHECKING:

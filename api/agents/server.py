@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.agents import briefs, citations, factcheck, preflight
-from api.limits import replaying
+from api.files import replaying
 from api.service import Service
 from crawler.nesting import deeper_than
 

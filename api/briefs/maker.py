@@ -3,9 +3,9 @@
 import math
 import secrets
 import time
-from typing import TYPE_CHECKING
 
 from api.briefs import contract, routing
+from api.briefs._needs import Service
 from api.briefs.model import Brief, Draft, Question, QuoteEvidence
 from api.briefs.onchain import onchain_answer, onchain_draft
 from crawler.pages.settings import source_of
@@ -14,14 +14,11 @@ from store.clock import iso, parse_iso
 from store.database import Store
 from store.errors import SecondsourceError
 
-if TYPE_CHECKING:
-    from api.service import Service
-
 _Block = tuple[str, int, str]  # chain, number and hash
 
 
 class BriefMaker:
-    def __init__(self, service: "Service") -> None:
+    def __init__(self, service: Service) -> None:
         self._service = service
 
     def route(self, question: str | None, type: str | None = None) -> Question:

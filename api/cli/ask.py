@@ -29,7 +29,7 @@ def ask(
     as_json: JsonFlag = False,
 ) -> None:
     """Answer a question with a verified brief."""
-    from api.briefs.terminal import say, show_brief
+    from api.terminal.briefs import say, show_brief
 
     brief, explanation = with_service(context, lambda service: _answer(service, question, type))
     if explain:

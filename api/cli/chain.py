@@ -49,7 +49,7 @@ def readings(
     as_json: JsonFlag = False,
 ) -> None:
     """List recorded blocks. Bounds are inclusive; the table, given none, shows the newest."""
-    from api.readings import csv_lines, every_block, heights
+    from api.service.readings import csv_lines, every_block, heights
     from store import blocks
     from store.database import Store
 

@@ -12,7 +12,7 @@ from store.clock import iso
 from store.errors import SecondsourceError
 
 if TYPE_CHECKING:
-    from api.changes.plain import Row
+    from api.service.changes.plain import Row
     from store.database import Store
 
 commands = typer.Typer()
@@ -46,7 +46,7 @@ def changes(
     as_json: JsonFlag = False,
 ) -> None:
     """List changes to the watched pages, newest first."""
-    from api.changes.reading import listing
+    from api.service.changes.reading import listing
     from store.reviews import Choice, unread_counts
 
     with _store(context) as store:
@@ -84,7 +84,7 @@ def diff(
     as_json: JsonFlag = False,
 ) -> None:
     """Show a change, and the facts and briefs that it touched."""
-    from api.changes import plain, reading
+    from api.service.changes import plain, reading
 
     with _store(context) as store:
         if since_review:
@@ -114,7 +114,7 @@ def review(
     as_json: JsonFlag = False,
 ) -> None:
     """Mark a change as reviewed."""
-    from api.changes import reviewing
+    from api.service.changes import reviewing
     from store.reviews import Choice, unread_counts
 
     if everything == (id is not None):
@@ -151,7 +151,7 @@ def _login_name() -> str:
 def _show(rows: Iterable["Row"]) -> None:
     from rich.text import Text
 
-    from api.changes.plain import bracketed
+    from api.service.changes.plain import bracketed
 
     console = terminal()
     for row in rows:

@@ -10,7 +10,7 @@ import typer
 from api.cli.shell import JsonFlag, print_json, printable, settings_of
 
 if TYPE_CHECKING:
-    from api.factcheck.findings import Citation, Findings
+    from api.briefs.findings import Citation, Findings
 
 commands = typer.Typer()
 
@@ -22,8 +22,8 @@ def check(
     as_json: JsonFlag = False,
 ) -> None:
     """Check a text against the sources that it cites."""
-    from api.factcheck.loading import check_input
     from api.files import read_json
+    from api.tools.factcheck.loading import check_input
     from store.database import Store
 
     with ExitStack() as opened:
@@ -49,10 +49,10 @@ def verify(
     import asyncio
     import time
 
+    from api.briefs.verify.audit import audit_brief
+    from api.briefs.verify.reading import read_brief
+    from api.briefs.verify.witnesses import gather
     from api.files import read_json
-    from api.verify.audit import audit_brief
-    from api.verify.reading import read_brief
-    from api.verify.witnesses import gather
 
     settings = settings_of(context)
     brief = read_brief(read_json(file), str(file))

@@ -26,9 +26,9 @@ def cite(
     as_json: JsonFlag = False,
 ) -> None:
     """Make a citation table from evidence rows."""
-    from api.citations.inputs import cite_brief, cite_file
-    from api.citations.schema import packet_schema
-    from api.citations.table import delivered
+    from api.tools.citations.inputs import cite_brief, cite_file
+    from api.tools.citations.schema import packet_schema
+    from api.tools.citations.table import delivered
 
     if (file is not None) + (brief is not None) + schema != 1:
         raise SecondsourceError("invalid_input", "Give one of FILE, --brief ID and --schema.")

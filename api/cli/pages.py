@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from api.cli.shell import JsonFlag, print_json, printable, settings_of, terminal
+from api.terminal._upkeep import show_outcome
+from schedules.wording import counted
 from store.errors import ConfigError
 
 if TYPE_CHECKING:
-    from crawler.pages.outcome import CrawlOutcome, Progress
+    from crawler.pages.outcome import Progress
 
 commands = typer.Typer()
 
-_COUNTS = ("added", "edited", "moved", "removed", "unchanged", "suspect", "failed", "skipped")
-_SHOWN = 5
 _LOG_EVERY = 5.0
 
 
@@ -76,7 +76,7 @@ def export(
     if as_json:
         print_json({"file": str(file), "versions": count})
     else:
-        print(f"Wrote {_counted(count, 'version')} to {printable(str(file))}.")
+        print(f"Wrote {counted(count, 'version')} to {printable(str(file))}.")
 
 
 @contextmanager
@@ -98,24 +98,3 @@ def crawl_progress() -> Iterator[Callable[["Progress"], None]]:
             print(progress, file=sys.stderr, flush=True)
 
     yield log
-
-
-def show_outcome(outcome: "CrawlOutcome") -> None:
-    width = max((len(source.name) for source in outcome.sources), default=0)
-    for source in outcome.sources:
-        counts = ", ".join(f"{count} {name}" for name in _COUNTS if (count := getattr(source, name)))
-        lines = [f"{problem['url']}: {problem['error']}" for problem in source.failures[:_SHOWN]]
-        if (more := source.failed + source.suspect - len(lines)) > 0:
-            lines.append(f"and {more} more")
-        if not source.pages:
-            lines += [f"{link['url']}: {link['error']}" for link in source.skipped_links[:_SHOWN]]
-        if source.suspect:
-            lines.append("If a suspect version is a real rewrite, run: secondsource accept URL")
-        verdict = "ok    " if source.ok else "FAILED"
-        print(printable(f"{verdict} {source.name:{width}}  {_counted(source.pages, 'page')}: {counts}"))
-        for line in lines + source.notes:
-            print(f"       {printable(line)}")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -9,7 +9,7 @@ from api.cli.shell import JsonFlag, print_json, printable, settings_of
 from store.errors import ConfigError
 
 if TYPE_CHECKING:
-    from api.preflight.model import Preflight
+    from api.tools.preflight.model import Preflight
 
 commands = typer.Typer()
 
@@ -31,7 +31,7 @@ def preflight(
 ) -> None:
     """Compare a proposed payment with the terms last seen."""
     from api.files import read_json
-    from api.preflight.assess import look_up
+    from api.tools.preflight.assess import look_up
     from store.database import Store
 
     proposal = read_json(file)
@@ -55,7 +55,7 @@ def observe(
     import time
 
     from api.files import read_text
-    from api.preflight.captures import read_captures
+    from api.tools.preflight.captures import read_captures
     from store import terms
     from store.database import Store
 

@@ -22,6 +22,6 @@ def serve(
     ] = False,
 ) -> None:
     """Run the API, the block poller and the scheduled jobs."""
-    from api import server
+    from api.http import server
 
     server.serve(settings_of(context), host, port, not no_jobs, access_log=access_log)

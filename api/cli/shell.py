@@ -1,24 +1,20 @@
 """What every command shares: its settings, its service and safe output."""
 
-import json
-import re
-import sys
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-if TYPE_CHECKING:
-    from rich.console import Console
+from api.terminal import print_json as print_json
+from api.terminal import printable as printable
+from api.terminal import terminal as terminal
 
+if TYPE_CHECKING:
+    from api.config.settings import Settings
     from api.service import Service
-    from api.settings import Settings
 
 T = TypeVar("T")
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-
-# Control characters and direction overrides would let a page repaint or reorder the terminal.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def settings_of(context: typer.Context) -> "Settings":
@@ -40,21 +36,3 @@ def with_service(context: typer.Context, work: Callable[["Service"], Awaitable[T
             await service.close()
 
     return asyncio.run(run())
-
-
-def printable(text: str) -> str:
-    """Pass all text from pages, nodes and users through this before it reaches a terminal."""
-    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-
-
-def print_json(value: Any) -> None:
-    # printable's escapes are JSON's own, so the value is unchanged.
-    print(printable(json.dumps(value, indent=2, ensure_ascii=False)))
-
-
-def terminal(*, stderr: bool = False) -> "Console":
-    """A Rich console that reads no markup. Piped output is not wrapped, so that it can be searched."""
-    from rich.console import Console
-
-    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 10_000
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)

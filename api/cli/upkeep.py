@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from api.cli.shell import JsonFlag, print_json, printable, settings_of, terminal, with_service
+from api.terminal._upkeep import COLOURS, show_report
 from store.errors import NotFound, SecondsourceError
 
 if TYPE_CHECKING:
     from api.service import Service
 
 commands = typer.Typer()
-
-_COLOURS = {"fresh": "green", "ok": "green", "degraded": "yellow", "warning": "yellow"}
 
 
 class _Format(StrEnum):
@@ -39,7 +38,7 @@ def report(
     as_json: JsonFlag = False,
 ) -> None:
     """Say what is fresh, what changed and whether briefs can pass. Exits 1 if anything is stale."""
-    from api import reporting
+    from api.service import reporting
     from schedules import render
     from store import reports
     from store.settings import parse_duration
@@ -73,26 +72,12 @@ def report(
     raise typer.Exit(1 if found["status"] == "stale" or undelivered else 0)
 
 
-def show_report(report: dict[str, Any]) -> None:
-    from schedules import outline, render
-
-    console = terminal()
-    console.print(render.title(report), style=f"bold {_COLOURS.get(report['status'], 'red')}")
-    for section in render.sections(report):
-        text = outline.plain([section])
-        if section.title:
-            heading, _, text = text.partition("\n")
-            console.print(heading, style="bold")
-        # The terminal wraps long lines itself, which keeps an address in one piece.
-        console.print(text, soft_wrap=True)
-
-
 @commands.command()
 def doctor(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Check the configuration, the store, each source and each node. Exits 1 if a check fails."""
     import asyncio
 
-    from api.doctor import examine
+    from api.service.doctor import examine
 
     checks = asyncio.run(examine(context.obj))
     failed = sum(check.status == "failed" for check in checks)
@@ -101,7 +86,7 @@ def doctor(context: typer.Context, as_json: JsonFlag = False) -> None:
     else:
         console = terminal()
         for check in checks:
-            console.print(check.status.ljust(8), style=_COLOURS.get(check.status, "bold red"), end="")
+            console.print(check.status.ljust(8), style=COLOURS.get(check.status, "bold red"), end="")
             console.print(printable(f"{check.subject}: {check.finding}"), soft_wrap=True)
             if check.remedy:
                 console.print(f"{'':8}{check.remedy}", soft_wrap=True)

@@ -14,10 +14,10 @@ import aiohttp
 import uvicorn
 
 from api import config
-from api.app import create_app
 from api.demo.nodes import simulated_nodes
 from api.demo.publishers import Pages, Publisher, publishing
-from api.server import listen
+from api.http.app import create_app
+from api.http.server import listen
 from api.service import Service
 from crawler.pages.launch import CrawlOutcome, crawl
 

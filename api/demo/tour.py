@@ -8,14 +8,13 @@ from typing import Any
 
 from api.briefs.model import Brief
 from api.briefs.routing import SUPPORTED
-from api.briefs.terminal import show_brief
-from api.changes import plain
-from api.changes.model import Detail
-from api.cli.pages import show_outcome
-from api.cli.shell import print_json, printable, terminal
-from api.cli.upkeep import show_report
 from api.demo.publishers import Pages, corpus_site, sample_sites
 from api.demo.stage import Stage, staged
+from api.service.changes import plain
+from api.service.changes.model import Detail
+from api.terminal import print_json, printable, terminal
+from api.terminal._upkeep import show_outcome, show_report
+from api.terminal.briefs import show_brief
 from crawler.pages.launch import CrawlOutcome
 from store.errors import SecondsourceError
 

@@ -9,10 +9,10 @@ import typer
 from fastapi.routing import iter_route_contexts
 
 from api.agents.server import build
-from api.app import create_app
 from api.cli.main import app as cli
 from api.config import load
-from api.settings import Settings
+from api.config.settings import Settings
+from api.http.app import create_app
 from tests.compatibility.releases import RELEASES, invoke, unpack
 from tests.rig.places import ROOT
 from tests.rig.publisher import Publisher

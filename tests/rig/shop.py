@@ -8,9 +8,9 @@ from contextlib import contextmanager
 import httpx
 import uvicorn
 
-from api.app import create_app
 from api.config import load
-from api.protocol import BoundedProtocol
+from api.http.app import create_app
+from api.http.protocol import BoundedProtocol
 from tests.rig.processes import wait_for
 
 

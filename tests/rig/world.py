@@ -3,9 +3,9 @@
 import asyncio
 import time
 
-from api.verify.audit import audit_brief
-from api.verify.reading import read_brief
-from api.verify.witnesses import gather
+from api.briefs.verify.audit import audit_brief
+from api.briefs.verify.reading import read_brief
+from api.briefs.verify.witnesses import gather
 from tests.rig.places import ROOT
 
 SAMPLES = ROOT / "api" / "demo" / "pages"

@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from fastapi.testclient import TestClient
 
-from api.app import create_app
 from api.config import load
 from api.demo.nodes import SimulatedChain, serve_rpc
+from api.http.app import create_app
 from tests.rig.places import ROOT
 from tests.rig.processes import run, write_config
 from tests.rig.publisher import Publisher

@@ -11,9 +11,9 @@ from decimal import Decimal
 import pytest
 from fastapi.testclient import TestClient
 
-from api.app import create_app
 from api.config import load
 from api.demo.nodes import SimulatedChain
+from api.http.app import create_app
 from crawler.chain import probe_nodes, read_block
 from crawler.chain.settings import ChainsSettings
 from store import blocks

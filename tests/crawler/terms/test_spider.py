@@ -11,7 +11,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from api.preflight.assess import look_up
+from api.tools.preflight.assess import look_up
 from crawler.terms import addresses
 from crawler.terms.client import Call, Client, NoReply
 from crawler.terms.launch import collect

@@ -1,0 +1,1 @@
+"""The HTTP way in: routes, the console and the public site."""

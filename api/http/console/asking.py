@@ -1,0 +1,37 @@
+"""Ask a question, and read a brief. The operator pays nothing."""
+
+from typing import Annotated
+
+from fastapi import Form, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from api.http.console.frame import go_to, operator_router, page
+from api.http.routes.depends import CurrentService
+from store import briefs
+from store.errors import NotFound, SecondsourceError
+
+router = operator_router()
+
+
+@router.get("/ask")
+def ask_form(request: Request) -> Response:
+    return page(request, "ask.html", question="", brief=None, problem="")
+
+
+@router.post("/ask")
+async def ask(request: Request, service: CurrentService, q: Annotated[str, Form()] = "") -> Response:
+    try:
+        brief = await service.briefs.answer(q)
+    except SecondsourceError as error:
+        return await run_in_threadpool(
+            page, request, "ask.html", error.status, question=q, brief=None, problem=error.message
+        )
+    return go_to(f"/console/briefs/{brief.id}")
+
+
+@router.get("/briefs/{id}")
+def one_brief(request: Request, service: CurrentService, id: str) -> Response:
+    brief = briefs.get(service.store, id)
+    if brief is None:
+        raise NotFound("No brief has this id. Free briefs are kept only as long as [retention] says.")
+    return page(request, "ask.html", question=brief["question"], brief=brief, problem="")

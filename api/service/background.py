@@ -1,0 +1,46 @@
+"""What `serve` runs beside the API: the block poller and the scheduled jobs."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from api.service import Service
+from api.service.reporting import watched_by
+from schedules import jobs
+from schedules.scheduler import Chore, Job, Scheduler, keep_running
+
+_RECONCILE_SECONDS = 10.0
+
+
+@asynccontextmanager
+async def running(service: Service) -> AsyncIterator[None]:
+    """Enters at once. On exit, every job has stopped and every child is reaped."""
+    tasks = [asyncio.create_task(keep_running("The scheduler", Scheduler(service.store, _jobs(service)).run))]
+    if service.settings.chains.configured():
+        tasks.append(asyncio.create_task(keep_running("The poller", service.poller.follow)))
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _jobs(service: Service) -> list[Job | Chore]:
+    store, settings, watched = service.store, service.settings, watched_by(service.settings)
+    alerts = jobs.alerts_chore(store, watched, settings.notify) if settings.notify.urls else None
+    wanted: list[Job | Chore] = [
+        jobs.report_job(store, watched, settings.notify),
+        jobs.retention_job(store, settings.retention),
+        jobs.delivery_chore(store, settings.notify),
+    ]
+    if alerts:
+        wanted.append(alerts)
+    if settings.sources:
+        # Alerts wait while a crawl runs, so on a tight schedule this is their only chance.
+        wanted.append(jobs.crawl_job(store, watched, afterwards=alerts.work if alerts else None))
+    if settings.terms.enabled:
+        wanted.append(jobs.terms_job(store, settings.terms))
+    if service.gate:
+        wanted.append(Chore("reconcile", _RECONCILE_SECONDS, service.gate.reconcile))
+    return wanted

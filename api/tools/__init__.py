@@ -1,0 +1,1 @@
+"""The citation table, the fact-checker and the payment preflight."""

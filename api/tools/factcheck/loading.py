@@ -1,0 +1,90 @@
+"""Turn a request into documents, and check it. Nothing is fetched."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from api.briefs.findings import Citation, Findings
+from api.files import read_text
+from api.tools.factcheck.check import check
+from api.tools.factcheck.documents import Document
+from api.tools.factcheck.request import (
+    MAX_MARKUP,
+    MAX_SOURCE_CHARS,
+    GivenSource,
+    LocalSource,
+    parse,
+    too_large,
+)
+from crawler.text.extract import Unreadable, extract
+from crawler.text.model import Text
+from store import snapshots
+from store.clock import iso
+from store.database import Store
+from store.errors import SecondsourceError
+
+MAX_HTML_CHARS = 2_000_000  # of one local HTML file, most of which is not text
+
+# Markdown would run "Key: value" lines together into one sentence.
+_FIELD_LINE = re.compile(r"(?<=[\w%)])\n(?=[A-Z][^\n:.|]{0,60}: )")
+
+
+def check_input(value: Any, open_store: Callable[[], Store], folder: Path | None = None) -> Findings:
+    """Blocks for up to a few seconds. Sources may be files only if `folder` says where paths start."""
+    request = parse(value, files=folder is not None)
+    given = "".join(source.text or "" for source in request.sources)
+    _within_limit(len(given))
+    if (markup := sum(map(given.count, "\n[<*_`~"))) > MAX_MARKUP:
+        raise too_large(
+            f"The sources hold {markup:,} line breaks and markup signs; the limit is {MAX_MARKUP:,}."
+        )
+    documents: list[Document] = []
+    for source in request.sources:
+        documents.append(_document(source, open_store, folder))
+        _within_limit(sum(len(document.text.body) for document in documents))
+    return check(request.text, documents, request.required)
+
+
+def inline(name: str, text: str, filename: str = "") -> Document:
+    """A source given as plain text, Markdown or HTML."""
+    html = filename.lower().endswith((".html", ".htm"))
+    raw = (text if html else _FIELD_LINE.sub("\n\n", text)).encode(errors="replace")
+    try:
+        extracted = extract(raw, "text/html" if html else "text/markdown", "")
+    except Unreadable as error:
+        raise SecondsourceError("unreadable_source", f"Source {name}: {error}.") from error
+    return Document(Citation(source=name), extracted)
+
+
+def _document(source: GivenSource, open_store: Callable[[], Store], folder: Path | None) -> Document:
+    if source.url is not None:
+        return _stored(source.id, source.url, open_store())
+    if isinstance(source, LocalSource) and source.path and folder:
+        text = read_text((folder / source.path).absolute())
+        if not text.strip():
+            raise SecondsourceError("unreadable_source", f"Source {source.id}: {source.path} is empty.")
+        if not source.path.lower().endswith((".html", ".htm")):
+            _within_limit(len(text))
+        elif len(text) > MAX_HTML_CHARS:
+            raise too_large(f"{source.path} has {len(text):,} characters; the limit is {MAX_HTML_CHARS:,}.")
+        return inline(source.id, text, source.path)
+    return inline(source.id, source.text or "")
+
+
+def _stored(name: str, url: str, store: Store) -> Document:
+    page = snapshots.snapshot(store, url.partition("#")[0])
+    if page is None:
+        problem = f"Source {name}: {url} is not in the snapshot store, and nothing is fetched. Give its text."
+        raise SecondsourceError("source_not_stored", problem, status=422)
+    origin = Citation(
+        source=name, url=page.url, body_sha256=page.body_sha256, retrieved_at=iso(page.last_success_at)
+    )
+    return Document(origin, Text.restore(*snapshots.text_parts(store, page.version_id)))
+
+
+def _within_limit(characters: int) -> None:
+    if characters > MAX_SOURCE_CHARS:
+        raise too_large(
+            f"The sources hold {characters:,} characters or more; the limit is {MAX_SOURCE_CHARS:,}."
+        )
