@@ -2,10 +2,11 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from store.database import Store
 
@@ -53,14 +54,7 @@ class Tables:
     facts: list[Fact] = field(default_factory=list)
 
 
-def replace(
-    store: Store,
-    fingerprint: str,
-    tables: Tables,
-    changed: Mapping[str, str],
-    events: Sequence[tuple[str, str, str, str]],
-) -> None:
-    """`changed` gives the new body of each page that differs, and `events` what that did to the facts."""
+def swap(store: Store, fingerprint: str, tables: Tables) -> None:
     plain: dict[str, Sequence[Sequence[Any]]] = {
         **{name: rows for name, rows in vars(tables).items() if name != "search"},
         "facts": [
@@ -78,8 +72,6 @@ def replace(
             "INSERT INTO mention_search (rowid, confirmed, unconfirmed, context) VALUES (?, ?, ?, ?)",
             tables.search,
         )
-        db.conn.executemany("DELETE FROM fact_events WHERE url = ? AND body_sha256 = ?", changed.items())
-        db.conn.executemany("INSERT OR IGNORE INTO fact_events VALUES (?, ?, ?, ?)", events)
 
 
 @contextmanager
@@ -133,13 +125,6 @@ def counts(store: Store) -> dict[str, int]:
     return {row[0]: row[1] for row in store.rows("SELECT status, count(*) FROM facts GROUP BY status")}
 
 
-def events(store: Store, url: str, body_sha256: str) -> list[tuple[str, str]]:
-    rows = store.rows(
-        "SELECT effect, text FROM fact_events WHERE url = ? AND body_sha256 = ?", [url, body_sha256]
-    )
-    return [(row[0], row[1]) for row in rows]
-
-
 def term_counts(store: Store, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
     """In how many mentions, and in how many documents, each known term stands."""
     rows = store.rows(
@@ -185,3 +170,12 @@ def disputes(store: Store, mention_ids: Iterable[int]) -> list[tuple[int, int, s
 
 def _marks(row: Sequence[Any]) -> str:
     return ", ".join("?" * len(row))
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        # Released names. The store lies below `crawler._moved`, so it cannot use `retired`.
+        if name not in ("replace", "events"):
+            raise AttributeError(name)
+        return getattr(import_module("api._released.fact_events"), name)

@@ -3,19 +3,19 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 import xxhash
 
-from crawler.facts import scope
+from crawler.facts import _blame, scope
 from crawler.facts.grouping import Links, groups, link
 from crawler.facts.library import Library
 from crawler.facts.mentions import Mention
 from crawler.pages.settings import Source, source_of
 from crawler.text.model import Text
-from store import facts, snapshots
+from store import changes, facts, snapshots
 from store.database import Store
 from store.facts import Fact, IndexedPage, MentionRow, Tables
 
@@ -26,10 +26,13 @@ WORD = re.compile(r"[A-Za-z]\w*(?:-\w+)*")
 
 def rebuild(store: Store, sources: Sequence[Source]) -> bool:
     """False if the index already matches the pages, the sources and the rules."""
-    current = {snapshot.url: snapshot for snapshot in snapshots.current(store)}
+    with facts.one_index(store):
+        current = {snapshot.url: snapshot for snapshot in snapshots.current(store)}
+        newest_change = changes.newest_id(store)
     versions = [(url, snapshot.version_id) for url, snapshot in current.items()]
     described = [source.model_dump(mode="json", exclude={"token"}) for source in sources]
-    fingerprint = xxhash.xxh3_128_hexdigest(json.dumps([RULES_VERSION, versions, described]).encode())
+    inputs = json.dumps([RULES_VERSION, versions, newest_change, described])
+    fingerprint = xxhash.xxh3_128_hexdigest(inputs.encode())
     if fingerprint == facts.fingerprint(store):
         return False
 
@@ -46,11 +49,8 @@ def rebuild(store: Store, sources: Sequence[Source]) -> bool:
         )
         for url, _ in listed
     ]
-    before, after = (
-        {page.url: page.body_sha256 for page in pages} for pages in (facts.pages(store), tables.fact_pages)
-    )
-    changed = {url: after.get(url, "") for url in before | after if before.get(url) != after.get(url)}
-    facts.replace(store, fingerprint, tables, changed, list(_events(store, tables, changed)))
+    with _blame.recording(store, newest_change):
+        facts.swap(store, fingerprint, tables)
     return True
 
 
@@ -76,11 +76,10 @@ def summary(store: Store) -> dict[str, int]:
 
 
 def impact(store: Store, url: str, old_sha256: str | None, new_sha256: str | None) -> dict[str, list[str]]:
-    """The facts that a change of a page made, broke or put in conflict."""
-    found = [] if old_sha256 == new_sha256 else facts.events(store, url, new_sha256 or "")
-    return {
-        name: [text for effect, text in found if effect == name] for name in ("made", "broke", "conflicted")
-    }
+    """The facts made, broken or put in conflict by the newest change that left a page with this body."""
+    change_id = None if old_sha256 == new_sha256 else changes.leading_to(store, url, new_sha256 or "")
+    found = changes.events(store, [change_id] if change_id else [])
+    return {name: [e.text for e in found if e.effect == name] for name in ("made", "broke", "conflicted")}
 
 
 def tabulate(library: Library) -> Tables:
@@ -135,22 +134,6 @@ def _conflicts(found: list[Mention], links: Links) -> list[Fact]:
             quote for quote in (_quote(found[a]), _quote(found[b])) if quote not in fact.quotes
         )
     return list(merged.values())
-
-
-def _events(store: Store, tables: Tables, changed: dict[str, str]) -> Iterator[tuple[str, str, str, str]]:
-    """Each fact that came, went or fell into conflict, laid to the changed pages that quote it."""
-    was = facts.listed(store, "confirmed") + facts.listed(store, "conflict")
-    disputed = {row[0] for row in tables.disputes}
-    confirmed = {tables.mentions[row[0]].text for row in tables.confirmations if row[0] not in disputed}
-    for effect, status, listed, otherwise in (
-        ("made", "confirmed", tables.facts, facts.confirmed_texts(store)),
-        ("broke", "confirmed", was, confirmed),
-        ("conflicted", "conflict", tables.facts, {fact.text for fact in was if fact.status == "conflict"}),
-    ):
-        for fact in listed:
-            if fact.status == status and fact.text not in otherwise:
-                for url in changed.keys() & {quote["url"] for quote in fact.quotes}:
-                    yield url, changed[url], effect, fact.text
 
 
 def _reading(mention: Mention) -> str:

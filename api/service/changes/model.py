@@ -56,6 +56,7 @@ class FactImpact(BaseModel):
     broke: list[str] = []
     conflicted: list[str] = []
     pending: bool = False  # the fact index has not read this version yet; the next crawl will
+    overtaken: bool = False  # the page changed again first, so only the effects that lasted are listed
 
 
 class QuotingBrief(BaseModel):

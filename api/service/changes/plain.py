@@ -29,6 +29,11 @@ def impact_rows(change: Detail) -> Iterator[Row]:
         briefs[_BRIEFS_SHOWN:] = [f"and {len(briefs) - _BRIEFS_SHOWN} more, which --json lists"]
     if change.facts.pending:
         yield from _apart("context", "Its effect on the facts will be known after the next crawl.")
+    if change.facts.overtaken:
+        yield from _apart(
+            "context",
+            "The page changed again before its facts were read: only effects that lasted are listed.",
+        )
     for title, entries in (
         ("Confirmed facts that it broke", change.facts.broke),
         ("Facts that it put in conflict", change.facts.conflicted),

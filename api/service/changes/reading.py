@@ -1,5 +1,6 @@
 """Read a change from the store, with its diff and what it touched."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from api.service.changes import model
 from crawler.text.diff import Diff, diff
 from crawler.text.extract import Unreadable, extract
 from crawler.text.model import Text
-from store import briefs, changes, facts, reviews, snapshots
+from store import briefs, changes, reviews, snapshots
 from store.clock import iso
 from store.database import Store
 from store.errors import NotFound
@@ -41,7 +42,7 @@ def detail(store: Store, change_id: int) -> model.Detail:
         **dict(_summary(change, unread=not notes)),
         **dict(_comparison(*versions, difference)),
         page_id=change.page_id,
-        facts=_facts(store, change, *versions),
+        facts=impacts(store, [change])[change.id],
         briefs=_quoting(store, change, old, new, difference),
         reviews=[model.Review(reviewer=who, note=note, reviewed_at=iso(at)) for who, note, at in notes],
     )
@@ -59,6 +60,20 @@ def extent(store: Store, change_id: int) -> Extent:
     difference = diff(*_texts(store, *_versions(store, change.old_version_id, change.new_version_id)))
     sections = dict.fromkeys(hunk.section[-1] for hunk in difference.hunks if hunk.section)
     return Extent(len(difference.edits), tuple(sections))
+
+
+def impacts(store: Store, listed: Sequence[changes.Change]) -> dict[int, model.FactImpact]:
+    ids = [change.id for change in listed]
+    indexed = changes.indexed(store, ids)
+    found = {
+        c.id: model.FactImpact(
+            pending=c.kind != "moved" and c.id not in indexed, overtaken=indexed.get(c.id, False)
+        )
+        for c in listed
+    }
+    for event in changes.events(store, ids):
+        getattr(found[event.change_id], event.effect).append(event.text)
+    return found
 
 
 def since_review(store: Store, page_id: int) -> tuple[int, int | None]:
@@ -103,21 +118,6 @@ def _comparison(
     )
     hunks = [model.Hunk.model_validate(hunk.as_json()) for hunk in difference.hunks]
     return model.Comparison(old=before, new=after, diff=hunks, coarse=difference.coarse)
-
-
-def _facts(
-    store: Store, change: changes.Change, old: snapshots.Version | None, new: snapshots.Version | None
-) -> model.FactImpact:
-    from crawler.facts.index import impact  # listing changes needs none of its imports
-
-    before, after = (version.body_sha256 if version else None for version in (old, new))
-    if before == after:
-        return model.FactImpact()
-    latest = snapshots.snapshot(store, change.url)
-    indexed = facts.page(store, change.url)
-    is_latest = latest is not None and latest.body_sha256 == after
-    pending = is_latest and (indexed is None or indexed.body_sha256 != after)
-    return model.FactImpact(**impact(store, change.url, before, after), pending=pending)
 
 
 def _quoting(
