@@ -36,6 +36,13 @@ MOVED = {
     "api.server": "api.http.server",
     "api.settings": "api.config.settings",
     "api.verify": "api.briefs.verify",
+    "crawler.facts.conflicts": "crawler.reading.conflicts",
+    "crawler.facts.grammar": "crawler.reading.grammar",
+    "crawler.facts.lexicon": "crawler.reading.lexicon",
+    "crawler.facts.same": "crawler.reading.same",
+    "crawler.facts.scope": "crawler.reading.scope",
+    "crawler.facts.statement": "crawler.reading.statement",
+    "crawler.facts.tokens": "crawler.reading.tokens",
     # `from api.factcheck import findings` asks for the module under its package's new name.
     "api.tools.citations.sale": "api.service.citation_sale",
     "api.tools.factcheck.findings": "api.briefs.findings",

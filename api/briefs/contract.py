@@ -120,6 +120,9 @@ def conclude(
         counts=count(claims),
         charged=False,
         created_at=arrived_at,
+        models=draft.models,
+        notice=draft.notice,
+        suggestions=(draft.suggestions or None) if reasons else None,
     )
 
 

@@ -75,6 +75,9 @@ class Brief(Record):
     counts: Counts
     charged: bool
     created_at: str  # when its request arrived; every quoted page was fetched later
+    models: dict[str, str] | None = absent()  # the revision of each model that read for an x402 brief
+    notice: str | None = absent()  # says so when no models are installed
+    suggestions: list[str] | None = absent()  # on a failed brief: nearby questions that can pass
 
 
 @dataclass(frozen=True)
@@ -95,3 +98,7 @@ class Draft:
     bodies: dict[str, str] = field(default_factory=dict)  # the live text behind each quote, by SHA-256
     documents: dict[str, str] = field(default_factory=dict)  # which document each quoted URL belongs to
     explanation: list[str] = field(default_factory=list)  # for `ask --explain`
+    outage: bool = False  # it failed for our or a publisher's fault, and not for its question
+    models: dict[str, str] | None = None
+    notice: str | None = None
+    suggestions: list[str] = field(default_factory=list)

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 
 from api.briefs.answers.candidates import Indexed, Second
 from api.briefs.model import Claim, QuoteEvidence
-from crawler.facts import audit, documents, scope
+from crawler.facts import audit, documents
 from crawler.facts.confirm import conflict
 from crawler.facts.mentions import Mention
 from crawler.pages.live import FetchFailed, LiveFetcher, LivePage
 from crawler.pages.settings import Source, source_of
+from crawler.reading import scope
 from crawler.text.extract import EXTRACTOR_VERSION
 from store import facts, snapshots
 from store.clock import iso

@@ -3,20 +3,37 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+from api.briefs._needs import Service
 from api.briefs.answers.candidates import Second
 from api.briefs.answers.fit import Fit
 from api.briefs.answers.related import is_same_fact
 from api.briefs.answers.search import Selection, select
 from api.briefs.model import Claim, Draft
 from api.briefs.quoting import Disputed, LivePages
-from crawler.facts import documents, scope
+from crawler.facts import documents
 from crawler.pages.live import LiveFetcher
 from crawler.pages.settings import CrawlSettings, Source
+from crawler.reading import scope
 from store import facts
 from store.database import Store
 
 # A claim and the passage that is to confirm it.
 _Option = tuple[Fit, Second]
+_EMPTY = "No x402 documents are in the store yet; `secondsource crawl` fetches them."
+
+
+async def obstacle(question: str, service: Service) -> str | None:
+    """Why a brief would probably fail, in words that quote nothing. It fetches no page."""
+    store, settings = service.store, service.settings
+    with facts.one_index(store):
+        if not facts.size(store):
+            return _EMPTY
+        selection = _selected(question, store, facts.fingerprint(store))
+    if selection.problem:
+        return selection.problem
+    pages = LivePages(store, settings.sources, service.live, settings.crawl.stale_after, 0, 0)
+    answers = [(fit, second) for fit in selection.answers for second in fit.seconds]
+    return None if _next(answers, pages) else "The pages that answer it have not been fetched lately."
 
 
 async def spec_draft(
@@ -32,9 +49,7 @@ async def spec_draft(
     """`arrived` and `deadline` are `time.monotonic()`."""
     with facts.one_index(store):
         if not facts.size(store):
-            return Draft(
-                problems=["No x402 documents are in the store yet; `secondsource crawl` fetches them."]
-            )
+            return Draft(problems=[_EMPTY], outage=True)
         selection = _selected(question, store, facts.fingerprint(store))
     draft = Draft(explanation=list(selection.explanation))
     pages = LivePages(store, sources, live, crawl_settings.stale_after, arrived, deadline)
@@ -108,6 +123,7 @@ async def _prove(selection: Selection, pages: LivePages, draft: Draft) -> None:
         selection.answers[0].candidate.mention, "No second document confirms this now."
     )
     if len(claims) < 2:
+        draft.outage = bool(setbacks) and not selection.problem
         draft.problems += [*filter(None, [selection.problem]), *setbacks[:5]] or [
             "No second confirmed fact bears on the answer."
         ]

@@ -7,6 +7,7 @@ from pydantic import Field, SecretStr, field_validator
 from api.payment.settings import PaymentSettings
 from crawler.chain.settings import ChainsSettings
 from crawler.pages.settings import CrawlSettings, Source
+from crawler.reading.settings import ModelSettings
 from crawler.terms.settings import TermsSettings
 from schedules.settings import NotifySettings, ReportSettings, RetentionSettings
 from schedules.timetable import check_schedule
@@ -45,6 +46,7 @@ class Settings(Section):
     crawl: CrawlSettings = CrawlSettings()
     sources: tuple[Source, ...] = ()
     chains: ChainsSettings = ChainsSettings()
+    models: ModelSettings = ModelSettings()
     terms: TermsSettings = TermsSettings()
     payment: PaymentSettings | None = None
     operator: OperatorSettings = OperatorSettings()

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import product
 
-from crawler.facts import documents, scope
+from crawler.facts import documents
 from crawler.facts.confirm import Confirmation, confirm
 from crawler.facts.mentions import Mention, mentions
 from crawler.pages.settings import Source, source_of
+from crawler.reading import scope
 from crawler.text.model import Text
 
 

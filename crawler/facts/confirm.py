@@ -4,13 +4,13 @@ import re
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-from crawler.facts import lexicon, scope
-from crawler.facts.conflicts import disagreement
-from crawler.facts.grammar import listed
 from crawler.facts.mentions import Mention
-from crawler.facts.same import objection_to
-from crawler.facts.scope import Scope
 from crawler.pages.settings import Source
+from crawler.reading import lexicon, scope
+from crawler.reading.conflicts import disagreement
+from crawler.reading.grammar import listed
+from crawler.reading.same import objection_to
+from crawler.reading.scope import Scope
 
 # The share of a claim's plain words that its second source may lack, by how many telling terms they share.
 # An identifier counts as two. Names, values, negation, conditions and roles are never spared.

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from heapq import nsmallest
 from itertools import combinations, islice
 
-from crawler.facts import lexicon, scope
 from crawler.facts.confirm import Confirmation, confirm, conflict
 from crawler.facts.library import Library
 from crawler.facts.mentions import Mention
-from crawler.facts.same import objection_to
+from crawler.reading import lexicon, scope
+from crawler.reading.same import objection_to
 
 # Each mention meets a bounded number of others, which keeps the cost linear.
 _PROBES = 4

@@ -9,11 +9,12 @@ from typing import Any
 
 import xxhash
 
-from crawler.facts import _blame, scope
+from crawler.facts import _blame
 from crawler.facts.grouping import Links, groups, link
 from crawler.facts.library import Library
 from crawler.facts.mentions import Mention
 from crawler.pages.settings import Source, source_of
+from crawler.reading import scope
 from crawler.text.model import Text
 from store import changes, facts, snapshots
 from store.database import Store

@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from heapq import nsmallest
 
-from crawler.facts import documents, scope
+from crawler.facts import documents
 from crawler.facts.mentions import Mention, mentions
 from crawler.pages.settings import Source
+from crawler.reading import scope
 from crawler.text.model import Text
 
 # Of one publisher's copies of a document, the first is read whole and the next for what it adds.

@@ -5,9 +5,9 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from crawler.facts import lexicon, scope
-from crawler.facts.scope import Scope
-from crawler.facts.statement import Statement, read
+from crawler.reading import lexicon, scope
+from crawler.reading.scope import Scope
+from crawler.reading.statement import Statement, read
 from crawler.text.model import Passage, Text
 from crawler.text.passages import passages
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from api.briefs.answers.question_words import RELATED
 from api.briefs.model import Tier
-from crawler.facts import scope
-from crawler.facts.scope import Scope
-from crawler.facts.statement import near_pairs
+from crawler.reading import scope
+from crawler.reading.scope import Scope
+from crawler.reading.statement import near_pairs
 from store import facts
 from store.database import Store
 

@@ -9,8 +9,8 @@ from api.briefs.answers.candidates import HEADING_SHARE, RELATED_SHARE, Candidat
 from api.briefs.answers.kinds import answer_in
 from api.briefs.answers.question import Query
 from api.briefs.answers.question_words import KIND_WORDS
-from crawler.facts import lexicon, scope
-from crawler.facts.scope import Scope
+from crawler.reading import lexicon, scope
+from crawler.reading.scope import Scope
 
 # How much of a question's word a passage accounts for, by where it has the word.
 _SECOND = 0.75

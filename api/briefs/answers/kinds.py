@@ -6,8 +6,8 @@ from functools import lru_cache
 from api.briefs.answers.candidates import Indexed
 from api.briefs.answers.question import Query
 from api.briefs.answers.question_words import SHAPES
-from crawler.facts import lexicon, scope
-from crawler.facts.tokens import tokens
+from crawler.reading import lexicon, scope
+from crawler.reading.tokens import tokens
 
 _LIMITS = lexicon.terms("maximum minimum default")
 _CUES = {

@@ -7,11 +7,11 @@ from functools import cached_property
 from string import ascii_lowercase
 
 from api.briefs.answers.question_words import EVERYDAY, KINDS, RELATED, REWORDINGS, SHAPES
-from crawler.facts import lexicon, scope
 from crawler.facts.index import WORD
-from crawler.facts.scope import Scope
-from crawler.facts.statement import near_pairs
-from crawler.facts.tokens import tokens
+from crawler.reading import lexicon, scope
+from crawler.reading.scope import Scope
+from crawler.reading.statement import near_pairs
+from crawler.reading.tokens import tokens
 from store import facts
 from store.database import Store
 

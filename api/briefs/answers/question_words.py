@@ -2,7 +2,7 @@
 
 import re
 
-from crawler.facts.lexicon import term_of, terms
+from crawler.reading.lexicon import term_of, terms
 
 # Words that shape a question without saying what it is about. They count only if a passage has them.
 EVERYDAY = terms(

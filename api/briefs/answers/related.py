@@ -4,8 +4,8 @@ from api.briefs.answers.candidates import Candidate, Index, Indexed
 from api.briefs.answers.fit import Fit, glance
 from api.briefs.answers.kinds import answer_in
 from api.briefs.answers.question import Query, rarity
-from crawler.facts import lexicon, scope
-from crawler.facts.scope import Scope
+from crawler.reading import lexicon, scope
+from crawler.reading.scope import Scope
 from store import facts
 
 _BEARS = 4.0  # the weight, by rarity, of the terms that a fact must share with the question and its answer

@@ -6,7 +6,7 @@ from api.briefs.answers.candidates import Candidate, index_of
 from api.briefs.answers.fit import SPECIAL_CASE, Fit, fits
 from api.briefs.answers.question import understand
 from api.briefs.answers.related import is_same_fact, related
-from crawler.facts import lexicon, scope
+from crawler.reading import lexicon, scope
 from store import facts
 from store.database import Store
 

@@ -8,7 +8,7 @@ from api.tools.factcheck.documents import Line
 from api.tools.factcheck.readings import in_the_past, upright, verbs
 from api.tools.factcheck.terms import Term, Terms, keys, of_kind, without
 from api.tools.factcheck.voice import regular, says_actively
-from crawler.facts.same import compare
+from crawler.reading.same import compare
 
 _JOINING = frozenset(["of", "in", "for", "on", "at"])
 

@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.facts.same import compare, supports
+from crawler.reading.same import compare, supports
 from tests.evaluation import DATA, rows
 from tests.rig.library import joined
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from crawler.facts.lexicon import term_of, words
+from crawler.reading.lexicon import term_of, words
 
 # A dimension that is absent means "any".
 Scope = Mapping[str, frozenset[str]]

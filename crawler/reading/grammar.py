@@ -4,9 +4,9 @@ from collections.abc import Iterator, Set
 from dataclasses import replace
 from itertools import pairwise
 
-from crawler.facts import lexicon
-from crawler.facts.statement import Statement, is_order, stances
-from crawler.facts.tokens import Token
+from crawler.reading import lexicon
+from crawler.reading.statement import Statement, is_order, stances
+from crawler.reading.tokens import Token
 
 
 def listed(terms: Set[str]) -> str:

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from crawler.facts import lexicon
-from crawler.facts.lexicon import term_of
+from crawler.reading import lexicon
+from crawler.reading.lexicon import term_of
 
 # mark: punctuation or a function word. word: carries meaning. name: a word that may not be left out.
 # value: a number or an identifier, compared letter for letter. owner: a word before a dot.

@@ -1,8 +1,8 @@
 """When two passages are one fact but for a value, a negation or a MUST."""
 
-from crawler.facts import lexicon
-from crawler.facts.same import objection_to
-from crawler.facts.statement import Statement, read
+from crawler.reading import lexicon
+from crawler.reading.same import objection_to
+from crawler.reading.statement import Statement, read
 
 
 def disagreement(a: Statement, b: Statement) -> str | None:

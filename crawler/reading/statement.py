@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from crawler.facts import lexicon
-from crawler.facts.lexicon import terms, words
-from crawler.facts.tokens import Token, tokens
+from crawler.reading import lexicon
+from crawler.reading.lexicon import terms, words
+from crawler.reading.tokens import Token, tokens
 
 _ROW_TYPE = re.compile(r"(?:string|number|integer|object|boolean|array|any)(?:\[\])?", re.IGNORECASE)
 _ROW_NEED = {"required": "required", "optional": "optional"}

@@ -9,15 +9,15 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
-from crawler.facts import lexicon
-from crawler.facts.grammar import (
+from crawler.reading import lexicon
+from crawler.reading.grammar import (
     condition_differences,
     listed,
     order_differences,
     role_differences,
     stance_differences,
 )
-from crawler.facts.statement import Statement, near_pairs, read
+from crawler.reading.statement import Statement, near_pairs, read
 
 _NOTHING: frozenset[str] = frozenset()
 

@@ -1,0 +1,7 @@
+"""The [models] section."""
+
+from store.settings import ConfigPath, Section
+
+
+class ModelSettings(Section):
+    folder: ConfigPath | None = None  # None: the user's Hugging Face cache
