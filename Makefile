@@ -3,15 +3,22 @@ BIN := .venv/bin
 ANVIL_VERSION := 1.7.1
 ANVIL := .tools/anvil-$(ANVIL_VERSION)
 
-.PHONY: demo serve test lint bench evaluate
+.PHONY: models demo serve test lint bench evaluate
 
+models: .venv/.runtime
+	$(BIN)/secondsource models
+
+# Without models the product still runs, so a failed download does not stop these two.
 demo: .venv/.runtime
+	-$(BIN)/secondsource models
 	$(BIN)/secondsource demo $(ARGS)
 
 serve: .venv/.runtime
+	-$(BIN)/secondsource models
 	$(BIN)/secondsource serve $(ARGS)
 
 test: .venv/.dev $(ANVIL)
+	$(BIN)/secondsource models
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: .venv/.dev

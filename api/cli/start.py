@@ -1,11 +1,12 @@
-"""demo and init."""
+"""demo, init and models."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from api.cli.shell import JsonFlag, print_json, printable
+from api.cli.shell import JsonFlag, print_json, printable, settings_of
 
 commands = typer.Typer()
 
@@ -39,3 +40,19 @@ def init(context: typer.Context, as_json: JsonFlag = False) -> None:
         print_json({"path": str(path.absolute())})
     else:
         print(printable(f"Wrote {path}. Edit it, then run `secondsource doctor` to check it."))
+
+
+@commands.command()
+def models(context: typer.Context, as_json: JsonFlag = False) -> None:
+    """Download and prepare the models that read the documents."""
+    from dataclasses import asdict
+
+    from crawler.reading._prepare import prepare
+    from crawler.reading.models import home, status
+
+    settings = settings_of(context)
+    prepare(home(settings.models), lambda step: print(step, file=sys.stderr))
+    if as_json:
+        print_json(asdict(status(settings.models)))
+    else:
+        print(printable(f"The models are ready in {home(settings.models)}."))
