@@ -1,6 +1,7 @@
 """One SQLite file: connections, the write helper and the writer thread."""
 
 import asyncio
+import os
 import sqlite3
 import threading
 import time
@@ -76,12 +77,17 @@ class Store:
 
     @contextmanager
     def write(self, *, durable: bool = False) -> Iterator[Database]:
-        """One transaction; a nested call joins the outer one. `durable` makes it survive a power cut."""
+        """One transaction; a nested call joins the outer one.
+
+        `durable`, at any depth, makes the whole of it survive a power cut once the outermost call returns.
+        """
         with self.explained():
             db = self.db
             if db.conn.in_transaction:
+                self._local.wants_sync = durable or getattr(self._local, "wants_sync", False)
                 yield db
                 return
+            self._local.wants_sync = False
             if durable:
                 db.conn.execute("PRAGMA synchronous = FULL")
             try:
@@ -93,6 +99,8 @@ class Store:
                 db.conn.rollback()
                 if durable:
                     db.conn.execute("PRAGMA synchronous = NORMAL")
+            if self._local.wants_sync and not durable:
+                self._sync_log()
 
     async def submit(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work` on the writer thread, so that waiting for the lock never stalls the event loop."""
@@ -138,6 +146,15 @@ class Store:
                 self.rows(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
         self._found_locked_at = 0.0
         return result
+
+    def _sync_log(self) -> None:
+        """All that `synchronous = FULL` adds to a commit. SQLite cannot switch to it inside a transaction."""
+        try:
+            # SQLite holds no lock on this file, so closing it drops none.
+            with open(f"{self.path.resolve()}-wal", "rb") as log:
+                os.fsync(log.fileno())
+        except OSError as error:
+            raise self._error(*_FAULTS[sqlite3.SQLITE_IOERR], cause=error.strerror) from error
 
     def _connect(self) -> Database:
         connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, check_same_thread=False)

@@ -1,4 +1,5 @@
 import asyncio
+import os
 import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -124,6 +125,18 @@ def test_only_a_durable_write_is_synchronous(store):
         assert store.row("PRAGMA synchronous")[0] == 2
     with store.write():
         assert store.row("PRAGMA synchronous")[0] == 1
+
+
+def test_a_durable_write_inside_an_ordinary_one_is_synced_once_committed(notes, monkeypatch):
+    synced = []
+    with Store(notes.path) as other:
+        monkeypatch.setattr("os.fsync", lambda file: synced.append((os.fstat(file).st_ino, texts(other))))
+        with notes.write():
+            with notes.write(durable=True):
+                note(notes, "paid")
+            note(notes, "beside it")
+        note(notes, "ordinary")
+    assert synced == [(os.stat(f"{notes.path}-wal").st_ino, ["paid", "beside it"])]
 
 
 def test_writers_that_read_first_lose_nothing(notes):
