@@ -44,6 +44,7 @@ def test_the_reference_states_each_limit():
     rows = re.findall(r"^\| (.+?) \| (\d+) ?(KiB|MiB)?", table, re.MULTILINE)
     assert {what: int(n) * {"KiB": 2**10, "MiB": 2**20, "": 1}[unit] for what, n, unit in rows} == {
         "Request body": DEFAULTS.limits.request_bytes,
+        "JSON strings, commas and brackets in a request": limits.MAX_BODY_PARTS,
         "Request line and headers": protocol.MAX_HEAD_BYTES,
         "Requests from one client": limits.DEFAULT_RATE,
         "Briefs being made at once": DEFAULTS.limits.briefs_in_flight,
@@ -89,6 +90,17 @@ def test_a_body_is_refused_for_its_declared_size_its_nesting_or_its_compression(
         client.post(path, content=packed, headers={**MCP_HEADERS, "Content-Encoding": "gzip"}).status_code
         == 400
     )
+
+
+@pytest.mark.parametrize("path", [*POSTED, "/console/login"])
+def test_a_crowded_body_is_refused_unparsed_and_a_long_string_is_not(client, path):
+    count = limits.MAX_BODY_PARTS
+    lists, keys = json.dumps([[]] * count), json.dumps(dict.fromkeys(range(count), 0))
+    towers = f"[{','.join(['[' * 30 + ']' * 30] * (count // 30))}]"
+    for body in (lists.encode(), keys.encode(), towers.encode(), lists.encode("utf-16")):
+        reply = client.post(path, content=body, headers=MCP_HEADERS)
+        assert (reply.status_code, "commas and brackets" in reply.text) == (413, True)
+    assert "commas and brackets" not in client.post(path, json={"text": keys}, headers=MCP_HEADERS).text
 
 
 def test_mcp_over_stdio_outlives_deep_nesting(tmp_path):

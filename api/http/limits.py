@@ -1,6 +1,7 @@
 """Limits on request size, on each client's rate and on briefs in flight, as plain ASGI middleware."""
 
 import ipaddress
+import json
 import math
 import time
 from collections import OrderedDict
@@ -12,9 +13,11 @@ from api.config.settings import LimitSettings
 from api.files import replaying
 from api.http.access import is_local
 from api.http.responses import error_response
+from crawler.nesting import more_parts_than
 from store.errors import SecondsourceError
 
 DEFAULT_RATE = 600
+MAX_BODY_PARTS = 20_000  # the largest input that a tool takes has about 2,200
 
 _MAX_CLIENTS = 50_000
 _MAKES_BRIEFS = {("GET", "/brief"), ("POST", "/mcp")}
@@ -107,7 +110,17 @@ class Limits:
             more = message.get("more_body", False)
             if len(body) > limit:
                 raise too_large
-        return replaying(bytes(body), receive)
+        _check_parts(whole := bytes(body))
+        return replaying(whole, receive)
+
+
+def _check_parts(body: bytes) -> None:
+    """Parsing blocks every other request, so its cost is bounded here, for any route and content type."""
+    if len(body) <= MAX_BODY_PARTS:
+        return
+    if more_parts_than(body.decode(json.detect_encoding(body), "replace"), MAX_BODY_PARTS):
+        message = f"The request body has more than {MAX_BODY_PARTS:,} JSON strings, commas and brackets."
+        raise SecondsourceError("request_too_large", message, status=413)
 
 
 def _client(scope: Scope) -> str:

@@ -28,6 +28,7 @@ _FIELDS = {
     "nonce": ("0x[0-9a-f]{64}", "32 bytes of hex"),
 }
 _SIGNATURE = ("0x(?:[0-9a-f]{2}){1,8192}", "hex")  # a smart wallet's is far longer than 65 bytes
+_MAX_ENCODED = 2**16
 _LAST_SECOND = 253402300799  # of the year 9999; a later time could not be shown
 
 
@@ -79,6 +80,8 @@ def read(payment: object) -> Authorization:
 
 
 def _decoded(header: str) -> Any:
+    if len(header) > _MAX_ENCODED:  # over MCP, no limit on headers bounds it
+        raise _malformed(f"it is longer than {_MAX_ENCODED:,} characters")
     try:
         # Some clients leave out the padding, or use the URL-safe alphabet.
         text = header.strip().rstrip("=")
