@@ -1,14 +1,19 @@
-"""Readings as the rest of the service sees them: listings, health, charts and retention."""
+"""Readings as the rest of the service sees them: listings, health, history, charts and retention."""
 
+import math
+import sqlite3
 from itertools import pairwise
 from typing import Any
 
-from store import blocks, following
+from store import _summaries, blocks, following
+from store._summaries import Spread as Spread
+from store._summaries import Summary as Summary
 from store.blocks import CONFIRMED_SQL, DISPUTED_SQL, MAX_BLOCK, VALUES, Reading
 from store.clock import iso
 from store.database import Store
 
 PAGE_ROWS = 1000
+EXACT_BLOCKS = 60_000  # a period with up to this many readings is read row by row
 _LISTED = 50  # gaps and disputes named in a health report; the totals count them all
 
 
@@ -44,6 +49,11 @@ def health(store: Store, chain: str, since: float, now: float) -> dict[str, Any]
         span,
     )
     gaps = following.gaps(store, *span)
+    if pruned := _summaries.merged(list(map(_summaries.of_pruned, _pruned(store, chain, since, now)))):
+        first, last = pruned.first_block, last or pruned.last_block
+        recorded += pruned.blocks
+        confirmed += pruned.confirmed
+        disputed += pruned.disputed
     # Heights that no node answered for count against coverage too.
     expected = (
         last - min([first, *(max(gap.first_block, span[1]) for gap in gaps[:1])]) + 1 if recorded else 0
@@ -81,35 +91,75 @@ def health(store: Store, chain: str, since: float, now: float) -> dict[str, Any]
     }
 
 
+def summary(store: Store, chain: str, since: float, until: float) -> Summary | None:
+    """The readings from `since` up to but not including `until`. A pruned hour counts whole."""
+    first, beyond = (_first_since(store, chain, moment) for moment in (since, until))
+    sql = "SELECT 1 FROM readings WHERE chain = ? AND number >= ? AND number < ? LIMIT 1 OFFSET ?"
+    if store.row(sql, (chain, first, beyond, EXACT_BLOCKS)):
+        summarise(store, chain, since, until)
+        parts = _retained(store, chain, since, until, first, beyond)
+    else:
+        parts = list(filter(None, [_summaries.of_rows(store, chain, first, beyond - 1)]))
+    return _summaries.merged([*map(_summaries.of_pruned, _pruned(store, chain, since, until)), *parts])
+
+
+def summarise(store: Store, chain: str, since: float, until: float) -> None:
+    """Keep a summary of each whole hour of the period that has readings and lacks one."""
+    first = _first_since(store, chain, math.ceil(since / 3600) * 3600)
+    while (oldest := blocks.between(store, chain, first, limit=1)) and oldest[
+        0
+    ].timestamp < until // 3600 * 3600:
+        hour, first = oldest[0].timestamp // 3600 * 3600, oldest[0].number
+        sql = "SELECT json_extract(summary, '$[1]') FROM reading_summaries WHERE chain = ? AND hour = ?"
+        if known := store.row(sql, (chain, hour)):
+            last = known[0]
+        else:
+            # Read under the lock, or a reading stored meanwhile would be missing from it for good.
+            with store.write() as db:
+                last = blocks.number_at(store, chain, hour + 3600) - 1
+                if made := _summaries.of_rows(store, chain, first, last):
+                    row = (chain, hour, _summaries.dumps(made))
+                    db.conn.execute("REPLACE INTO reading_summaries VALUES (?, ?, ?)", row)
+        first = max(first, last) + 1
+
+
 def series(store: Store, chain: str, since: float, until: float, points: int) -> list[dict[str, Any]]:
-    """`points` equal slices of the period, for a chart. This scans the period too.
+    """`points` equal slices of the period, for a chart. Slices of an hour or more hold whole hours.
 
     Each has `at` (its start), the last confirmed `base_fee`, `gas_limit` and `usdc_supply` in it (None
     where there is none), the counts `blocks`, `confirmed` and `disputed`, and `gap`: whether it touches one.
+    `low`, `high` and `disputes` give those figures for each value.
     """
     moments = [since + (until - since) * step / points for step in range(points + 1)]
-    edges = [(moment, _first_since(store, chain, moment)) for moment in moments]
-    within = "FROM readings WHERE chain = ? AND number BETWEEN ? AND ?"
+    bounds = moments
+    if until - since >= 3600 * points:
+        bounds = [since, *(math.ceil(moment / 3600) * 3600 for moment in moments[1:-1]), until]
+    edges = [(bound, _first_since(store, chain, bound)) for bound in bounds]
     slices = []
-    for (start, first), (end, beyond) in pairwise(edges):
-        span = (chain, first, beyond - 1)
-        [(count, confirmed, disputed)] = store.rows(
-            f"SELECT count(*), total({CONFIRMED_SQL}), total({DISPUTED_SQL}) {within}", span
+    for at, ((start, first), (end, beyond)) in zip(moments, pairwise(edges), strict=False):
+        hours = _pruned(store, chain, start, end)
+        retained = _retained(store, chain, start, end, first, beyond)
+        parts = [*map(_summaries.of_pruned, hours), *retained]
+        # A pruned hour shows in every slice that it touches, and is counted in the one where it starts.
+        counted = parts[1:] if hours and hours[0]["hour"] < start else parts
+        spreads = {name: [part.spreads[name] for part in parts if name in part.spreads] for name in VALUES}
+        point: dict[str, Any] = {name: found[-1].last if found else None for name, found in spreads.items()}
+        if not retained and (means := [hour["base_fee_mean"] for hour in hours if hour["base_fee_mean"]]):
+            point["base_fee"] = int(means[-1])
+        slices.append(
+            {
+                "at": at,
+                **point,
+                "blocks": sum(part.blocks for part in counted),
+                "confirmed": sum(part.confirmed for part in counted),
+                "disputed": sum(part.disputed for part in counted),
+                "low": {name: min((s.low for s in found), default=None) for name, found in spreads.items()},
+                "high": {name: max((s.high for s in found), default=None) for name, found in spreads.items()},
+                "disputes": {name: sum(part.disputes[name] for part in counted) for name in VALUES},
+                # A slice with no rows has no heights of its own: look at the one where they would begin.
+                "gap": bool(following.gaps(store, chain, first, max(first, beyond - 1))),
+            }
         )
-        point = {"at": start, "blocks": count, "confirmed": int(confirmed), "disputed": int(disputed)}
-        for name in VALUES:
-            row = store.row(
-                f"SELECT {name} {within} AND {name}_status = 1 ORDER BY number DESC LIMIT 1", span
-            )
-            point[name] = row and int(row[name])
-        sql = "SELECT * FROM reading_hours WHERE chain = ? AND hour > ? AND hour < ? ORDER BY hour"
-        for hour in store.rows(sql, (chain, start - 3600, end)):
-            summary = {"base_fee": hour["base_fee_mean"], **{name: hour[name] for name in VALUES[1:]}}
-            point |= {name: int(value) for name, value in summary.items() if value is not None}
-            if hour["hour"] >= start:
-                point |= {name: point[name] + hour[name] for name in ("blocks", "confirmed", "disputed")}
-        # A slice with no rows has no heights of its own: look at the one where they would begin.
-        slices.append({**point, "gap": bool(following.gaps(store, chain, first, max(first, beyond - 1)))})
     return slices
 
 
@@ -182,6 +232,22 @@ def _first_since(store: Store, chain: str, since: float) -> int:
     return max(blocks.number_at(store, chain, since), 0 if summarised is None else summarised + 1)
 
 
+def _pruned(store: Store, chain: str, since: float, until: float) -> list[sqlite3.Row]:
+    sql = "SELECT * FROM reading_hours WHERE chain = ? AND hour > ? AND hour < ? ORDER BY hour"
+    return store.rows(sql, (chain, since - 3600, until))
+
+
+def _retained(store: Store, chain: str, since: float, until: float, first: int, beyond: int) -> list[Summary]:
+    """The period's unpruned heights, `first` up to `beyond`: from summaries where there are any."""
+    sql = "SELECT summary FROM reading_summaries WHERE chain = ? AND hour BETWEEN ? AND ? ORDER BY hour"
+    parts = []
+    for (text,) in store.rows(sql, (chain, since, until - 3600)):
+        if (hour := _summaries.loads(text)).first_block >= first:
+            parts += [_summaries.of_rows(store, chain, first, hour.first_block - 1), hour]
+            first = hour.last_block + 1
+    return list(filter(None, [*parts, _summaries.of_rows(store, chain, first, beyond - 1)]))
+
+
 def _nodes(store: Store, chain: str, since: float) -> list[dict[str, Any]]:
     sql = (
         "SELECT kind, sum(count) FROM node_faults WHERE chain = ? AND hour > ? AND operator = ? GROUP BY kind"
@@ -207,22 +273,21 @@ def _summarise_next_hour(store: Store, chain: str, cutoff: int) -> int | None:
             return None
         hour, first = oldest[0].timestamp // 3600 * 3600, oldest[0].number
         last = max(first, blocks.number_at(store, chain, hour + 3600) - 1)
-        values = ", ".join(f"iif({name}_status = 1, {name}, NULL)" for name in VALUES)
-        rows = db.conn.execute(
-            f"SELECT {CONFIRMED_SQL}, {DISPUTED_SQL}, {values} FROM readings"
-            " WHERE chain = ? AND number BETWEEN ? AND ? ORDER BY number",
-            (chain, first, last),
-        ).fetchall()
-        confirmed, disputed, *columns = zip(*rows, strict=True)
-        fees, limits, supplies = ([int(value) for value in column if value is not None] for column in columns)
-        mean = sum(fees) // len(fees) if fees else None
-        closing = [column[-1] if column else None for column in (limits, supplies)]
-        figures = [min(fees, default=None), mean, max(fees, default=None), *closing]
+        parts = [*map(_summaries.of_pruned, _pruned(store, chain, hour, hour + 1))]
+        made = _summaries.merged([*parts, *filter(None, [_summaries.of_rows(store, chain, first, last)])])
+        assert made is not None
+        figures: list[int | None] = [None] * 3
+        if fees := made.spreads.get("base_fee"):
+            figures = [
+                fees.low,
+                sum(fee * count for fee, count in fees.counts.items()) // fees.size,
+                fees.high,
+            ]
+        figures += [made.spreads[name].last if name in made.spreads else None for name in VALUES[1:]]
+        counts = (made.first_block, made.last_block, made.blocks, made.confirmed, made.disputed)
         db.conn.execute(
-            "INSERT INTO reading_hours VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-            " ON CONFLICT DO UPDATE SET last_block = excluded.last_block, blocks = blocks + excluded.blocks,"
-            " confirmed = confirmed + excluded.confirmed, disputed = disputed + excluded.disputed",
-            (chain, hour, first, last, len(rows), sum(confirmed), sum(disputed), *map(_text, figures)),
+            "REPLACE INTO reading_hours VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (chain, hour, *counts, *map(_text, figures), _summaries.dumps(made)),
         )
         return _delete_unkept(store, "readings", chain, first, last)
 

@@ -75,6 +75,7 @@ class Brief(Record):
     counts: Counts
     charged: bool
     created_at: str  # when its request arrived; every quoted page was fetched later
+    url: str | None = absent()  # where it can be opened again, if the service knows its own address
     models: dict[str, str] | None = absent()  # the revision of each model that read for an x402 brief
     notice: str | None = absent()  # says so when no models are installed
     suggestions: list[str] | None = absent()  # on a failed brief: nearby questions that can pass

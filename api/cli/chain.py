@@ -17,7 +17,7 @@ commands = typer.Typer()
 
 _HIGHEST = 2**53 - 1
 _NEWEST_SHOWN = 20
-_TIME = "ISO 8601 or epoch seconds."
+_TIME = "An age like 24h, ISO 8601 or epoch seconds."
 
 
 @commands.command()

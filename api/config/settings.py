@@ -40,6 +40,10 @@ class LimitSettings(Section):
     requests_per_minute: int | None = Field(default=None, ge=0)
 
 
+class PublicSettings(Section):
+    history: bool = True
+
+
 class Settings(Section):
     # A default of {} is validated like a written section, so its paths start at the file's folder.
     store: StoreSettings = Field(default={})  # type: ignore[assignment]
@@ -51,6 +55,7 @@ class Settings(Section):
     payment: PaymentSettings | None = None
     operator: OperatorSettings = OperatorSettings()
     limits: LimitSettings = LimitSettings()
+    public: PublicSettings = PublicSettings()
     report: ReportSettings = ReportSettings()
     notify: NotifySettings = NotifySettings()
     retention: RetentionSettings = RetentionSettings()

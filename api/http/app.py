@@ -7,10 +7,12 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from api.config.settings import Settings
+from api.http._callers import costly_rate
 from api.http.console import routes as console
-from api.http.limits import Limits
+from api.http.limits import Allowances, Limits
 from api.http.responses import Error, explain_errors
 from api.http.routes import (
+    _free,
     about,
     agents,
     briefs,
@@ -28,6 +30,7 @@ from api.service import Service
 _ROUTES = (
     briefs,
     preflight,
+    _free,
     about,
     sales,
     readings,
@@ -70,6 +73,7 @@ def create_app(settings: Settings, *, jobs: bool = False, loopback: bool = True)
     )
     app.state.service = service
     app.state.loopback = loopback
+    app.state.costly = Allowances(costly_rate(settings.limits))
     for module in _ROUTES:
         app.include_router(module.router)
     explain_errors(app)

@@ -1,15 +1,20 @@
 """What `serve` runs beside the API: the block poller and the scheduled jobs."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 from api.service import Service
 from api.service.reporting import watched_by
 from schedules import jobs
 from schedules.scheduler import Chore, Job, Scheduler, keep_running
+from schedules.threads import in_thread
+from store import readings
 
 _RECONCILE_SECONDS = 10.0
+_SUMMARIES_SECONDS = 300.0
 
 
 @asynccontextmanager
@@ -41,6 +46,14 @@ def _jobs(service: Service) -> list[Job | Chore]:
         wanted.append(jobs.crawl_job(store, watched, afterwards=alerts.work if alerts else None))
     if settings.terms.enabled:
         wanted.append(jobs.terms_job(store, settings.terms))
+    if settings.chains.configured():
+        wanted.append(Chore("summaries", _SUMMARIES_SECONDS, partial(in_thread, _summarise, service)))
     if service.gate:
         wanted.append(Chore("reconcile", _RECONCILE_SECONDS, service.gate.reconcile))
     return wanted
+
+
+def _summarise(service: Service) -> None:
+    """So that no caller of /history, and no chart, has to wait for it."""
+    for chain in service.settings.chains.configured():
+        readings.summarise(service.store, chain, 0, time.time())

@@ -93,7 +93,7 @@ def test_old_hours_become_summaries_and_cited_readings_stay(store):
     assert readings.prune(store, HOUR + 2.4 * 3600) == 0
     assert [reading.number for reading in blocks.between(store, "base")] == [7, 8, *range(601, 751)]
     first, second = store.rows("SELECT * FROM reading_hours ORDER BY hour")
-    assert tuple(first) == ("base", HOUR, 1, 300, 300, 299, 1, "1", "150", "299", "40", str(2**200 + 300))
+    assert first[:12] == ("base", HOUR, 1, 300, 300, 299, 1, "1", "150", "299", "40", str(2**200 + 300))
     assert second["blocks"] == 300
     points = readings.series(store, "base", HOUR, HOUR + 3 * 3600, 3)
     assert [(point["base_fee"], point["blocks"]) for point in points] == [(150, 300), (450, 300), (750, 150)]

@@ -16,7 +16,7 @@ from store.blocks import MAX_BLOCK
 
 router = APIRouter(dependencies=[Depends(operator_only)])
 
-_TIME = "ISO 8601 or epoch seconds, by block time, inclusive."
+_TIME = "An age like 24h, ISO 8601 or epoch seconds, by block time, inclusive."
 
 
 @router.get(
