@@ -1,12 +1,12 @@
 """The one place that reads what users supply: files, standard input and request bodies."""
 
-import codecs
 import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from crawler import _decoding
 from crawler.nesting import deeper_than
 from store.errors import SecondsourceError
 
@@ -15,14 +15,6 @@ if TYPE_CHECKING:
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_NESTING = 32
-
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def read_text(path: Path) -> str:
@@ -42,15 +34,12 @@ def read_json(path: Path) -> Any:
 
 
 def decode(raw: bytes, name: str) -> str:
-    """UTF-8, or UTF-16 as Windows saves it, with the byte order mark dropped and line ends made LF."""
-    encoding = next((encoding for mark, encoding in _MARKS if raw.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in raw[:2]:
-        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
+    """With line ends made LF."""
     try:
-        return raw.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        return _decoding.decode(raw, errors="strict").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
-        problem = f"{name} is not UTF-8 or UTF-16 text (line {line}); save it as UTF-8."
+        problem = f"{name} is not UTF-8, UTF-16 or Windows-1252 text (line {line}); save it as UTF-8."
         raise SecondsourceError("invalid_encoding", problem) from error
 
 

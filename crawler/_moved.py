@@ -43,6 +43,8 @@ MOVED = {
     "crawler.facts.scope": "crawler.reading.scope",
     "crawler.facts.statement": "crawler.reading.statement",
     "crawler.facts.tokens": "crawler.reading.tokens",
+    "crawler.pages.addresses": "crawler.web.addresses",
+    "crawler.terms.addresses": "crawler.web.addresses",
     # `from api.factcheck import findings` asks for the module under its package's new name.
     "api.tools.citations.sale": "api.service.citation_sale",
     "api.tools.factcheck.findings": "api.briefs.findings",

@@ -3,13 +3,11 @@
 import ipaddress
 import socket
 from itertools import combinations
-from urllib.parse import urlsplit
 
 from pydantic import SecretStr, field_validator
 
+from crawler.web.addresses import check, is_loopback
 from store.settings import Duration, Section
-
-_PORTS = {"http": 80, "https": 443}
 
 
 class NodeSettings(Section):
@@ -30,8 +28,7 @@ class NodeSettings(Section):
         url = SecretStr(url.get_secret_value().strip())
         try:
             _endpoint(url)
-        except (ValueError, KeyError):
-            # The parser's own message would quote the URL, and with it the key.
+        except ValueError:
             raise ValueError("must be an http:// or https:// URL with a host and a valid port") from None
         return url
 
@@ -66,18 +63,15 @@ class ChainsSettings(Section):
 
 def _endpoint(url: SecretStr) -> tuple[str, int]:
     """Host and port, spelt one way, so that one server cannot pass as two."""
-    parts = urlsplit(url.get_secret_value())
-    default_port = _PORTS[parts.scheme]
-    host = (parts.hostname or "").rstrip(".").encode("idna").decode()
-    if not host or " " in host:
-        raise ValueError("no host")
+    _, host, port = check(url.get_secret_value(), credentials=True)
+    host = host.rstrip(".")
     address = _address(host)
     if address is None:
-        local = host == "localhost" or host.endswith(".localhost")
+        local = is_loopback(host)
     else:
         host = str(address)
         local = host in ("127.0.0.1", "::1") or address.is_unspecified
-    return "localhost" if local else host, parts.port or default_port
+    return "localhost" if local else host, port
 
 
 def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

@@ -11,9 +11,9 @@ from typing import Self
 import aiohttp
 from yarl import URL
 
-from crawler.pages.addresses import normal, origin, resolve
 from crawler.pages.fetched import Fetched, FetchFailed, Gone
 from crawler.pages.settings import CrawlSettings
+from crawler.web.addresses import normal, origin, resolve
 
 _LONGEST_HOLD = 86400
 _KEPT_HEADERS = ("Content-Type", "ETag", "Last-Modified", "Date")

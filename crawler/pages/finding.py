@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 
 import xxhash
 
-from crawler.pages.addresses import resolve
 from crawler.pages.fetched import Fetched, FetchFailed, Gone
 from crawler.pages.suspicion import Suspicion, suspect
 from crawler.text import extract
 from crawler.text.model import Text
+from crawler.web.addresses import resolve
 from store import bodies, snapshots
 from store.database import Store
 from store.snapshots import NewVersion, Page, Version

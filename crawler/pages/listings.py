@@ -4,8 +4,9 @@ import html
 import re
 import zlib
 
-from crawler.pages.addresses import resolve
+from crawler._decoding import decode
 from crawler.pages.fetched import Fetched, FetchFailed
+from crawler.web.addresses import resolve
 
 # Patterns, not an XML parser: they expand no entities, and forgive the broken sitemaps that are common.
 _SITEMAP = re.compile(r"\s*+(?:<[?!][^<]*+){0,9}<(?:\w+:)?(?:urlset|sitemapindex)\b")
@@ -17,18 +18,17 @@ _ENTRY = re.compile(r"\s*+(?:[-*+]\s++\[[^\]]*+\]\(|(?:[-*+]\s++)?https?://\S++\
 def listed(fetched: Fetched, max_bytes: int, *, is_start: bool) -> list[str] | None:
     """The addresses in a listing, or None if this is not one."""
     raw = _gunzip(fetched.body, max_bytes) if fetched.body.startswith(b"\x1f\x8b") else fetched.body
-    encoding = "utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    opening = raw[:2048].decode(encoding, "replace")
+    text = decode(raw, "utf-8")
+    opening = text[:2048]
     if _SITEMAP.match(opening):
-        found = _LOCATION.findall(raw.decode(encoding, "replace"))
+        found = _LOCATION.findall(text)
         targets = [verbatim or html.unescape(escaped) for verbatim, escaped in found]
     elif opening.lstrip().startswith("<") or not (is_start or is_named_listing(fetched.url)):
         return None
-    else:
-        text = raw.decode(encoding, "replace")
-        if not (is_named_listing(fetched.url) or _mostly_entries(text)):
-            return None
+    elif is_named_listing(fetched.url) or _mostly_entries(text):
         targets = [linked or bare.rstrip(".,;:") for linked, bare in _LINK.findall(text)]
+    else:
+        return None
     return list(filter(None, (resolve(fetched.url, target) for target in targets)))
 
 

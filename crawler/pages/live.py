@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from crawler.pages import finding, history
-from crawler.pages.addresses import origin
 from crawler.pages.download import Ask
 from crawler.pages.fetched import Fetched, FetchFailed
 from crawler.pages.finding import Finding, Visit
 from crawler.pages.manners import PoliteDownloader
 from crawler.pages.settings import CrawlSettings, Source, scope_of, source_of
 from crawler.text.model import Text
+from crawler.web.addresses import origin
 from store import snapshots
 from store.database import Store
 from store.errors import StoreError

@@ -8,10 +8,11 @@ from urllib.parse import urlsplit
 
 from protego import Protego
 
-from crawler.pages.addresses import origin
+from crawler._decoding import decode
 from crawler.pages.download import Ask, Downloader
 from crawler.pages.fetched import Fetched, FetchFailed, Gone
 from crawler.pages.settings import CrawlSettings
+from crawler.web.addresses import origin
 from store import origins
 from store.clock import iso
 from store.database import Store
@@ -115,4 +116,4 @@ class PoliteDownloader:
             raise
         if (failure := fetched.failure()) and (fetched.status >= 500 or fetched.status == 429):
             raise failure
-        return fetched.body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace")
+        return decode(fetched.body[:_ROBOTS_BYTES], "utf-8")

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
-from crawler.pages.addresses import normal
+from crawler.web.addresses import normal
 from store.settings import Duration, Section
 
 

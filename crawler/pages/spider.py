@@ -13,13 +13,13 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler.pages.addresses import origin
 from crawler.pages.download import Ask
 from crawler.pages.fetched import Fetched, FetchFailed
 from crawler.pages.finding import Visit
 from crawler.pages.manners import PoliteDownloader
 from crawler.pages.recorder import Recorder
 from crawler.pages.settings import CrawlSettings, Source
+from crawler.web.addresses import origin
 from store import snapshots
 from store.database import Store
 

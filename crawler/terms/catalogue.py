@@ -4,10 +4,10 @@ import re
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
-from crawler.terms.addresses import check_public_resource
 from crawler.terms.challenge import load_json, parse_offers
 from crawler.terms.dates import read_date
 from crawler.terms.settings import Catalogue
+from crawler.web.addresses import check_public_resource
 from store.terms import UNDATED, Observation
 
 _TEMPLATE = re.compile(r"/(?::|%7B|\*)", re.IGNORECASE)

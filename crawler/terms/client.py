@@ -12,7 +12,7 @@ from aiohttp.abc import AbstractResolver
 from yarl import URL
 
 from crawler.pages.settings import CrawlSettings
-from crawler.terms import addresses
+from crawler.web import addresses
 
 _MAX_HEADER_BYTES = 128 * 1024  # real challenges pass the usual 8 KiB
 _MAX_CHALLENGE_BYTES = 2**20

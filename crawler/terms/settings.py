@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from crawler.terms.addresses import split_url
+from crawler.web.addresses import split_url
 from store.settings import Duration, Section
 
 

@@ -12,7 +12,6 @@ from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from crawler.pages.addresses import origin
 from crawler.pages.settings import CrawlSettings
 from crawler.pages.spider import scrapy_settings
 from crawler.terms.catalogue import CatalogueReader
@@ -20,6 +19,7 @@ from crawler.terms.challenge import parse_challenge
 from crawler.terms.client import Call, Client, NoReply, Reply
 from crawler.terms.outcome import Outcome
 from crawler.terms.settings import TermsSettings
+from crawler.web.addresses import origin
 from store import terms
 from store.database import Store
 from store.terms import Observation

@@ -16,14 +16,20 @@ def code_of(work, *arguments):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_however_a_file_was_saved_it_reads_the_same(tmp_path, encoding, line_end):
-    (tmp_path / "in").write_bytes(f'{{"é":{line_end}"🧾"}}'.encode(encoding))
-    assert files.read_text(tmp_path / "in") == '{"é":\n"🧾"}'
-    assert files.read_json(tmp_path / "in") == {"é": "🧾"}
+    (tmp_path / "in").write_bytes(f'{{"name":{line_end}"the café\'s receipt 🧾"}}'.encode(encoding))
+    assert files.read_text(tmp_path / "in") == '{"name":\n"the café\'s receipt 🧾"}'
+    assert files.read_json(tmp_path / "in") == {"name": "the café's receipt 🧾"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["plain\ncafé", "is ±5", "The fee is £5.", '“½ €” <meta charset="cp1252">'])
+def test_short_text_that_detectors_misread(text, encoding):
+    assert files.decode(text.encode(encoding), "notes") == text
 
 
 def test_another_encoding_is_refused_with_its_line():
     with pytest.raises(SecondsourceError, match=r"notes is not UTF-8.*line 2"):
-        files.decode("plain\ncafé".encode("cp1252"), "notes")
+        files.decode("plain\n手数料、無料。".encode("shift_jis"), "notes")
 
 
 def test_a_missing_file_a_folder_and_a_huge_file(tmp_path, monkeypatch):

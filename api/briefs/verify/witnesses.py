@@ -13,12 +13,12 @@ from api.briefs._needs import Settings
 from api.briefs.model import Brief
 from api.files import read_text
 from crawler.chain import NodeAnswer, read_block
-from crawler.pages.addresses import normal
 from crawler.pages.download import Ask, Downloader
 from crawler.pages.fetched import FetchFailed
 from crawler.pages.settings import source_of
 from crawler.text.extract import Unreadable, extract
 from crawler.text.model import Text
+from crawler.web.addresses import normal
 from store.errors import SecondsourceError
 
 _AT_ONCE = 4

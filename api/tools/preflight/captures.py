@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from api.files import parse_json
-from crawler.terms.addresses import split_url
 from crawler.terms.challenge import parse_challenge
 from crawler.terms.dates import read_date
+from crawler.web.addresses import split_url
 from store.errors import SecondsourceError
 from store.terms import Observation
 

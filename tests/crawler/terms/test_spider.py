@@ -12,11 +12,11 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from api.tools.preflight.assess import look_up
-from crawler.terms import addresses
 from crawler.terms.client import Call, Client, NoReply
 from crawler.terms.launch import collect
 from crawler.terms.settings import TermsSettings
 from crawler.terms.spider import run_spider
+from crawler.web import addresses
 from store import terms
 from store.errors import SecondsourceError, StoreError
 from tests.rig.processes import run, wait_for, write_config
