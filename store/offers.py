@@ -52,7 +52,7 @@ class Offer(NamedTuple):
 
 
 def differences(before: Sequence[Offer], after: Sequence[Offer]) -> list[str]:
-    """Any of "price" and "payee", else "offers" if one came or went. Order and repeats do not count."""
+    """Any of "network", "price" and "payee", else "offers". Order and repeats do not count."""
     old, new = {offer.folded() for offer in before}, {offer.folded() for offer in after}
     if old == new:
         return []
@@ -61,8 +61,14 @@ def differences(before: Sequence[Offer], after: Sequence[Offer]) -> list[str]:
         old, new = ({offer for offer in side if offer.network in kept} for side in (old, new))
 
     def differs(part: Callable[[Offer], Iterable[object]]) -> bool:
-        return {(o.network, *part(o)) for o in old} != {(o.network, *part(o)) for o in new}
+        ours, theirs = ({(o.network if kept else "", *part(o)) for o in side} for side in (old, new))
+        return ours != theirs
 
     payee = differs(lambda o: [o.pay_to])
-    price = differs(lambda o: [o.asset, o.amount_atomic, o.is_ceiling, None if payee else o.pay_to])
-    return [name for name, changed in (("price", price), ("payee", payee)) if changed] or ["offers"]
+    # USDC has another address on each network, and is the same money.
+    usdc = {offer.asset: "USDC" for offer in old | new if offer.usdc and not kept}
+    price = differs(
+        lambda o: [usdc.get(o.asset, o.asset), o.amount_atomic, o.is_ceiling, None if payee else o.pay_to]
+    )
+    changed = {"network": not kept, "price": price, "payee": payee}
+    return [name for name in changed if changed[name]] or ["offers"]

@@ -181,7 +181,7 @@ def _observation(row: sqlite3.Row) -> Observation:
 def _change(row: sqlite3.Row) -> dict[str, Any]:
     before, after = _offers(row["old"]), _offers(row["new"])
     changed = differences(before, after)
-    what = " and ".join(changed)
+    what = " and ".join(changed).replace(" and ", ", ", max(len(changed) - 2, 0))
     return {
         "url": row["resource"],
         "changed": changed,

@@ -9,6 +9,7 @@ from tests.rig.terms import BASE, OTHER, RESOURCE, SELLER, USDC
 
 CHEAP = Offer("exact", BASE, USDC, SELLER, "10000")
 DEAR = CHEAP._replace(amount_atomic="20000")
+POLYGON_USDC = "0x3c499c542cef5e3811e1192ce70d8cc03d5c3359"
 SOLANA = Offer("exact", "solana:main", "Mint", "Payee", "10000")
 
 
@@ -31,6 +32,10 @@ def listed(offer, read):
         ([CHEAP], [DEAR._replace(pay_to=OTHER)], ["price", "payee"]),
         ([CHEAP, DEAR._replace(pay_to=OTHER)], [DEAR, CHEAP._replace(pay_to=OTHER)], ["price"]),
         ([CHEAP], [CHEAP, SOLANA], ["offers"]),
+        ([CHEAP], [CHEAP._replace(network="eip155:137", asset=POLYGON_USDC)], ["network"]),
+        ([CHEAP], [DEAR._replace(network="eip155:137", asset=POLYGON_USDC)], ["network", "price"]),
+        ([CHEAP], [CHEAP._replace(network="eip155:10")], ["network"]),
+        ([CHEAP], [SOLANA], ["network", "price", "payee"]),
     ],
 )
 def test_what_counts_as_a_change(before, after, expected):
