@@ -48,10 +48,14 @@ def last_outcomes(store: Store) -> dict[str, dict[str, Any]]:
 
 def source_states(store: Store, watched: Watched, pages: Sequence[PageState]) -> list[dict[str, Any]]:
     outcomes, states = last_outcomes(store), []
+    run = runs.last(store, "crawl", finished=True)
+    crawled_at = (run and run.finished_at) or 0
+    # By a live fetch, or because the operator accepted a suspect version.
+    recovered = {page.url for page in pages if page.state == "fresh" and page.since > crawled_at}
     for source in watched.sources:
         own = [page for page in pages if page.source == source.name and page.state != "removed"]
         counts = Counter(page.state for page in own)
-        failures = outcomes.get(source.name, {}).get("failures")
+        failures = [f for f in outcomes.get(source.name, {}).get("failures", ()) if f["url"] not in recovered]
         error = f"{failures[0]['url']}: {failures[0]['error']}" if failures else None
         if counts["stale"] == len(own):
             state = "stale"

@@ -14,10 +14,11 @@ class Held(NamedTuple):
 
 
 def held(store: Store) -> list[Held]:
-    """The suspect versions that await the operator, those of pages that never had a good one included."""
+    """The suspect versions that await the operator. A page's removal ends the wait."""
     rows = store.rows(
         "SELECT p.id, p.url, v.id, v.suspect, v.fetched_at FROM pages p"
-        " JOIN versions v ON v.id = p.suspect_id ORDER BY v.id DESC"
+        " JOIN versions v ON v.id = p.suspect_id"
+        " WHERE p.status != 'removed' OR v.fetched_at > p.since ORDER BY v.id DESC"
     )
     return [Held(*row) for row in rows]
 

@@ -62,7 +62,11 @@ def accept(store: Store, url: str) -> Recorded:
             changes.add(store, page.id, "edited", edit[0], reason, page.version_id, held.id, now)
         else:
             outcome = "unchanged"
-        after = _healthy(page, held.id, held.fetched_at)
+        # The page may have been fetched, and found suspect, many times since the version was stored.
+        seen_at = page.last_attempt_at if page.status == "suspect" else held.fetched_at
+        after = _healthy(page, held.id, seen_at)
+        if page.status == "failing":
+            after = after._replace(status=page.status, error=page.error, misses=page.misses)
         _save(store, page, after._replace(raw_key=None, etag=None, last_modified=None), now)
         return Recorded(outcome, page.url, held.id)
 
@@ -92,7 +96,9 @@ def _outdated(store: Store, page: Page, finding: Finding) -> Recorded:
 
 def _bad(store: Store, page: Page, finding: Finding) -> tuple[Page, Recorded]:
     page = page._replace(error=finding.error)
-    if finding.version:
+    if finding.gone and not finding.suspect:
+        page = page._replace(suspect_id=None)
+    elif finding.version and not (finding.gone and page.status == "removed"):
         page = page._replace(suspect_id=snapshots.add_version(store, page.id, finding.version))
     if page.version_id is None or page.status == "removed":
         return page, Recorded("skipped", page.url, error=finding.error)

@@ -52,6 +52,7 @@ def history(request: Request, service: CurrentService, id: int, everything: bool
         request,
         "history.html",
         page=known,
+        held=any(version.page_id == id for version in lookups.held(service.store)),
         state=next((state for state in _states(service) if state.page_id == id), None),
         versions=versions if everything else versions[:_ROWS],
         version_count=len(versions),

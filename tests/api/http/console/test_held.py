@@ -1,0 +1,57 @@
+"""Suspect versions: accepting one, and the end of its page."""
+
+import time
+
+import pytest
+
+from crawler.pages import history
+from crawler.pages.fetched import Gone
+from crawler.pages.finding import Finding, Visit
+from store import lookups, runs, snapshots
+from tests.api.http.console import scene
+from tests.api.http.console.scene import submit
+
+CHALLENGE = "# Just a moment\n\nChecking your browser. Ray 81f"
+
+
+@pytest.fixture
+def held(desk):
+    desk.publish("/a.md", scene.WALLETS, reindex=False)
+    desk.publish("/a.md", CHALLENGE, reindex=False)
+    assert len(lookups.held(desk.store)) == 1
+    return desk.page("/a.md")
+
+
+def test_after_accepting_a_long_held_version_its_page_and_source_are_fresh(desk, held):
+    with desk.store.write() as db:
+        db.execute("UPDATE versions SET fetched_at = fetched_at - 3 * 86400")
+    outcome = {"name": "docs", "failures": [{"url": held.url, "error": held.error}]}
+    runs.finish(desk.store, runs.start(desk.store, "crawl"), False, {"sources": [outcome]})
+    submit(desk.client, "/console/pages/1/suspect", "/accept")
+    report = desk.client.get("/freshness").json()
+    assert [entry["state"] for entry in report["pages"] + report["sources"]] == ["fresh", "fresh"]
+    assert (report["status"], report["sources"][0]["error"]) == ("fresh", None)
+
+
+def test_accepting_does_not_hide_that_the_page_has_failed_since(desk, held):
+    desk.publish("/a.md", "Busy", status=500, reindex=False)
+    submit(desk.client, "/console/pages/1/suspect", "/accept")
+    assert (desk.page("/a.md").status, desk.page("/a.md").version_id) == ("failing", held.suspect_id)
+
+
+@pytest.mark.parametrize("says_so_in_its_text", [False, True])
+def test_a_deleted_pages_held_version_leaves_the_queue(desk, held, says_so_in_its_text):
+    while (page := snapshots.page_by_id(desk.store, held.id)).status != "removed":
+        visit = Visit(page.url, page.source, "crawl", page)
+        gone = Finding(visit, time.time(), error="not found", gone=Gone.MAYBE, suspect=says_so_in_its_text)
+        history.record(desk.store, gone)
+    for address in ("", "/changes", "/pages?state=held", "/pages/1"):
+        assert "/pages/1/suspect" not in desk.client.get(f"/console{address}").text, address
+
+
+def test_a_removed_page_that_comes_back_suspect_is_queued_again(desk, held):
+    history.retire_unlisted(desk.store, [])
+    assert lookups.held(desk.store) == []
+    desk.publish("/a.md", "Not found", status=404, reindex=False)
+    desk.publish("/a.md", CHALLENGE, reindex=False)
+    assert [version.page_id for version in lookups.held(desk.store)] == [held.id]
