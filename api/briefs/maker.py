@@ -18,15 +18,16 @@ _Block = tuple[str, int, str]  # chain, number and hash
 
 
 class BriefMaker:
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, service: Service, origin: str | None = None) -> None:
+        """`origin` is the service's public address, if one is configured."""
+        self._service, self._origin = service, origin
 
     def route(self, question: str | None, type: str | None = None) -> Question:
         """Raises for a malformed or out-of-scope question. Reads and stores nothing."""
         return routing.route(question, type)
 
-    async def make(self, question: Question) -> tuple[Brief, Draft]:
-        """A judged brief, passing or not, that is not stored yet."""
+    async def make(self, question: Question, origin: str | None = None) -> tuple[Brief, Draft]:
+        """A judged brief, passing or not, that is not stored yet. `origin` is where it was asked for."""
         service, settings = self._service, self._service.settings
         # The wall clock is read first, so that no fetch begun after `arrived` bears an earlier time.
         arrived_at, arrived = iso(time.time()), time.monotonic()
@@ -53,6 +54,8 @@ class BriefMaker:
         brief = contract.conclude(
             secrets.token_hex(16), question, answer, draft, arrived_at=arrived_at, is_official=self._official
         )
+        if origin := self._origin or origin:
+            brief = brief.model_copy(update={"url": f"{origin}/briefs/{brief.id}"})
         return brief, draft
 
     async def save(self, brief: Brief, *, paid: bool = False) -> str:
@@ -68,9 +71,9 @@ class BriefMaker:
         await self._service.store.submit(_save, self._service.store, record, blocks, paid)
         return record.json
 
-    async def answer(self, question: str | None, type: str | None = None) -> Brief:
+    async def answer(self, question: str | None, type: str | None = None, origin: str | None = None) -> Brief:
         """A free brief, stored. One that failed is returned too."""
-        brief, _ = await self.make(self.route(question, type))
+        brief, _ = await self.make(self.route(question, type), origin)
         await self.save(brief)
         return brief
 

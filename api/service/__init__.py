@@ -34,7 +34,8 @@ class Service:
     def briefs(self) -> "BriefMaker":
         from api.briefs.maker import BriefMaker
 
-        return BriefMaker(self)
+        payment = self.settings.payment
+        return BriefMaker(self, payment.public_url if payment else None)
 
     @cached_property
     def gate(self) -> "Gate | None":

@@ -26,6 +26,8 @@ def show_brief(console: Console, brief: Brief) -> None:
     charge = "charged" if brief.charged else "not charged"
     verdict = "PASS" if passed else "FAIL"
     say(console, f"{verdict}: {tally}, {charge}. Brief {brief.id}", "green" if passed else "red")
+    if brief.url:
+        say(console, brief.url, "dim")
 
 
 def say(console: Console, text: str, style: str = "", *, indent: int = 0, marker: str = "") -> None:

@@ -8,6 +8,7 @@ from fastapi.responses import PlainTextResponse
 
 from api.briefs.model import Brief
 from api.http import paying as paid
+from api.http._callers import origin
 from api.http.responses import Error
 from api.http.routes.depends import CurrentService
 from api.http.routes.direct import DirectRoute
@@ -65,7 +66,7 @@ async def brief(request: Request) -> Response:
     service: Service = request.app.state.service
     q, question_type = request.query_params.get("q"), request.query_params.get("type")
     if service.gate is None:
-        made, _ = await service.briefs.make(service.briefs.route(q, question_type))
+        made, _ = await service.briefs.make(service.briefs.route(q, question_type), origin(request))
         stored = await service.briefs.save(made)
         if made.status != "pass":
             raise service.briefs.not_verified(made)
