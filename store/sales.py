@@ -2,7 +2,10 @@
 
     claimed ─┬─ failed (may be claimed again)
              └─ pending ─┬─ settled, and then delivered
-                         └─ expired
+                         ├─ expired
+                         └─ failed, if the facilitator would not take the request
+
+A pending sale that has plainly failed is listed as declined. It can still settle until it expires.
 
 Each step is one durable transaction that checks the state it leaves, so it holds across processes.
 """
@@ -17,8 +20,11 @@ from store.clock import iso
 from store.database import Store
 
 DAY = 86400
-Status = Literal["delivered", "undelivered", "pending", "expired", "failed", "claimed"]
+Status = Literal["delivered", "undelivered", "pending", "declined", "expired", "failed", "claimed"]
+Failure = Literal["reported", "plain"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+HUNG_UP = "buyer_gone"
+_TURNED_AWAY = "the facilitator gave "
 
 
 @dataclass(frozen=True)
@@ -50,11 +56,17 @@ class Sale(Order):
     created_at: float
     resolved_at: float | None
     delivered_at: float | None
+    failure: Failure | None = None
+    hang_ups: int = 0
 
 
 _SALES = f"SELECT {', '.join(field.name for field in fields(Sale))} FROM sales"
 # A worker whose claim was taken over changes nothing, because the attempt has moved on.
 _STILL_MINE = "id = :id AND attempt = :attempt AND state = 'claimed'"
+_UNSOLD = """sale = 'held' AND NOT EXISTS (
+    SELECT 1 FROM sales WHERE brief_id = briefs.id AND state IN ('pending', 'settled'))"""
+# A brief is saved a moment before its sale names it.
+_MAY_BE_HELD = "EXISTS (SELECT 1 FROM sales WHERE state = 'claimed' AND created_at <= briefs.created_at + 1)"
 
 
 def find(store: Store, payer: str, nonce: str) -> Sale | None:
@@ -71,7 +83,7 @@ def unresolved(store: Store) -> list[Sale]:
 
 
 def failures(store: Store, payer: str, now: float) -> list[float]:
-    """When this payer was shown a failed result in the last day, newest first."""
+    """When this payer's requests counted towards the cap in the last day, newest first."""
     rows = store.rows(
         "SELECT failed_at FROM sale_failures WHERE payer = ? AND failed_at > ? ORDER BY failed_at DESC",
         (payer, now - DAY),
@@ -106,13 +118,16 @@ def abandon(store: Store, sale: Sale) -> None:
         db.execute(f"UPDATE sales SET state = 'failed' WHERE {_STILL_MINE}", asdict(sale))
 
 
-def fail(store: Store, sale: Sale, reason: str, now: float, cap: int) -> bool:
-    """Record a failed result. False if it may not be shown, because the payer has reached the cap."""
+def fail(store: Store, sale: Sale, reason: str, now: float, cap: int | None) -> bool:
+    """Record a failed result. False if the payer has reached the cap; with no cap, it does not count."""
     with store.write(durable=True) as db:
         db.execute(
-            f"UPDATE sales SET state = 'failed', reason = :reason, resolved_at = :now WHERE {_STILL_MINE}",
-            {**asdict(sale), "reason": reason, "now": now},
+            f"""UPDATE sales SET state = 'failed', reason = :reason, resolved_at = :now,
+                    hang_ups = hang_ups + :gone WHERE {_STILL_MINE}""",
+            {**asdict(sale), "reason": reason, "now": now, "gone": reason == HUNG_UP},
         )
+        if cap is None:
+            return True
         if len(failures(store, sale.payer, now)) >= cap:
             return False
         db.execute("INSERT INTO sale_failures VALUES (?, ?)", (sale.payer, now))
@@ -130,13 +145,44 @@ def hold(store: Store, sale: Sale, result: str, brief_id: str | None, busy_until
         return changed.rowcount == 1
 
 
-def leave_pending(store: Store, sale: Sale, transaction: str | None, reason: str) -> None:
+def leave_pending(
+    store: Store, sale: Sale, transaction: str | None, reason: str, failure: Failure | None = None
+) -> None:
     with store.write(durable=True) as db:
         db.execute(
-            """UPDATE sales SET busy_until = 0, transaction_hash = ?, reason = ?
+            """UPDATE sales SET busy_until = 0, transaction_hash = ?, reason = ?, failure = ?
                WHERE id = ? AND state = 'pending'""",
-            (transaction, reason, sale.id),
+            (transaction, reason, failure, sale.id),
         )
+
+
+def turn_away(store: Store, sale: Sale, reply: str, now: float) -> None:
+    """The facilitator would not take the request, so the payment is as unspent as before."""
+    with store.write(durable=True) as db:
+        changed = db.execute(
+            """UPDATE sales SET state = 'failed', reason = ?, resolved_at = ?, result = NULL, brief_id = NULL
+               WHERE id = ? AND state = 'pending'""",
+            (_TURNED_AWAY + reply, now, sale.id),
+        )
+        if changed.rowcount and sale.brief_id:
+            discard_brief(store, sale.brief_id)
+
+
+def turned_away(store: Store, since: float) -> str | None:
+    """What the facilitator said, if it has refused a settlement since then and settled none after it."""
+    row = store.row(
+        """SELECT reason FROM sales WHERE state = 'failed' AND reason LIKE :kind AND resolved_at >= :since
+           AND resolved_at > (SELECT coalesce(max(resolved_at), 0) FROM sales WHERE state = 'settled')
+           ORDER BY resolved_at DESC LIMIT 1""",
+        {"kind": f"{_TURNED_AWAY}%", "since": since},
+    )
+    return row[0].removeprefix(_TURNED_AWAY) if row else None
+
+
+def discard_brief(store: Store, brief_id: str) -> None:
+    """Remove a brief that was made for a sale that did not go ahead."""
+    with store.write() as db:
+        db.execute(f"DELETE FROM briefs WHERE id = ? AND {_UNSOLD}", (brief_id,))
 
 
 def settle(store: Store, sale: Sale, transaction: str, now: float) -> None:
@@ -188,13 +234,26 @@ def summary(store: Store, since: float) -> dict[str, Any]:
         **dict.fromkeys(STATUSES, 0),
         **{row[0]: row[1] for row in rows},
         "revenue": str(sum(row[2] for row in rows)),
+        "facilitator_error": turned_away(store, since),
         "attention": _entries(store, "status IN ('pending', 'undelivered')", {"limit": 100}),
     }
 
 
 def prune(store: Store, before: float) -> None:
-    """Only failures go. A sale that was sent for settlement is kept for good."""
+    """Failures go, and results that nobody paid for. A sale that was sent for settlement keeps its row."""
     with store.write() as db:
+        # The payer chooses validBefore, which may be centuries away.
+        db.execute(
+            """UPDATE sales SET state = 'expired', resolved_at = created_at
+               WHERE state = 'pending' AND failure = 'plain' AND created_at < ?""",
+            (before,),
+        )
+        db.execute(
+            """UPDATE sales SET result = NULL, brief_id = NULL
+               WHERE state = 'expired' AND created_at < ? AND result IS NOT NULL""",
+            (before,),
+        )
+        db.execute(f"DELETE FROM briefs WHERE created_at < ? AND {_UNSOLD} AND NOT {_MAY_BE_HELD}", (before,))
         db.execute("DELETE FROM sales WHERE state = 'failed' AND resolved_at < ?", (before,))
         db.execute("DELETE FROM sale_failures WHERE failed_at < ?", (before - DAY,))
 

@@ -22,7 +22,8 @@ _NEEDS_ATTENTION = {
 def sales(
     context: typer.Context,
     status: Annotated[
-        str | None, typer.Option(help="Only delivered, undelivered, pending, expired, failed or claimed.")
+        str | None,
+        typer.Option(help="Only delivered, undelivered, pending, declined, expired, failed or claimed."),
     ] = None,
     limit: Annotated[int, typer.Option(min=1, max=10**9, help="How many of the newest to list.")] = 1000,
     reconcile: Annotated[bool, typer.Option("--reconcile", help="First look up pending sales.")] = False,

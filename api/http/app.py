@@ -8,6 +8,7 @@ from fastapi import FastAPI
 
 from api.config.settings import Settings
 from api.http._callers import costly_rate
+from api.http._listing import list_terms
 from api.http.console import routes as console
 from api.http.limits import Allowances, Limits
 from api.http.responses import Error, explain_errors
@@ -77,5 +78,6 @@ def create_app(settings: Settings, *, jobs: bool = False, loopback: bool = True)
     for module in _ROUTES:
         app.include_router(module.router)
     explain_errors(app)
+    list_terms(app, settings)
     app.add_middleware(Limits, settings=settings.limits)
     return app

@@ -43,8 +43,10 @@ def premium_terms(settings: Settings) -> str:
         "Payment and refund terms",
         f"Price. {prices}, paid in USDC on {payment.network} to {payment.pay_to}, by x402 version 2.",
         "When you are charged. We settle your payment only after the result has passed its checks and has "
-        "been stored. A refused question and a failed brief cost nothing. Failed briefs are shown free, up "
-        f"to {payment.failed_per_day} for each payer in 24 hours; past that, the payer must wait.",
+        "been stored. A refused question and a failed brief cost nothing. Failed briefs are shown free. "
+        f"After {payment.failed_per_day} x402 briefs in 24 hours that fail for their question, or that "
+        "you hang up on, you must wait to ask for another. Outages do not count, and on-chain briefs "
+        "stay open.",
         "If no result reaches you. Do not sign a new payment. Send the same request with the same payment. "
         f"It returns the stored result, with no second charge, for {_span(payment.resend_window)} after we "
         "learn that the payment settled. While we cannot tell, the reply says that settlement is pending. "

@@ -21,7 +21,7 @@ from api.payment.authorization import Authorization, Unacceptable
 from api.payment.discovery import Transport
 from api.payment.facilitator import Facilitator
 from api.payment.lookup import Lookup
-from api.payment.offer import Delivery, Goods, Offer, PaymentRequired, Purchase, digest
+from api.payment.offer import Delivery, Goods, Offer, Outage, PaymentRequired, Purchase, digest
 from api.payment.settings import PaymentSettings, dollars
 from api.payment.settlement import Settler
 from api.payment.wire import Wire
@@ -37,6 +37,7 @@ HungUp = Callable[[], Awaitable[bool]]
 
 _LEASE_MARGIN = 30.0  # seconds that a worker may overrun before its claim can be taken over
 _CLOSING_SECONDS = 5.0
+_WATCH_SECONDS = 600  # a declined sale is looked up for this long, and then only once it has lapsed
 
 
 class Gate:
@@ -83,17 +84,21 @@ class Gate:
         """Look up every pending sale, and drop the claims of workers that died."""
         counts = {"settled": 0, "expired": 0, "pending": 0}
         for sale in sales.unresolved(self._store):
-            if sale.state == "pending":
-                counts[(await self._settler.resolve(sale)).state] += 1
-            elif not _is_busy(sale):
-                await self._store.submit(sales.abandon, self._store, sale)
+            if sale.state == "claimed":
+                if not _is_busy(sale):
+                    await self._store.submit(sales.abandon, self._store, sale)
+            elif not (
+                _is_declined(sale) and sale.created_at + _WATCH_SECONDS < time.time() < sale.valid_before
+            ):
+                found = await self._settler.resolve(sale)
+                counts[found.state] += not _is_declined(found)
         return counts
 
     async def problems(self) -> list[str]:
         """What would stop a sale now, or leave an unclear one unresolved."""
         found = [await self._lookup.problem()]
         try:
-            await self._facilitator.check()
+            await self._facilitator.rehearse()
         except SecondsourceError as error:
             found.insert(0, error.message)
         return [problem for problem in found if problem]
@@ -134,6 +139,8 @@ class Gate:
             raise refusals.bound_elsewhere()
         if known is not None and not reclaimable(known):
             return await self._resend(known)
+        if known is not None and known.hang_ups >= self._settings.failed_per_day:
+            raise refusals.worn_out(known)
 
         terms = await self._matching_terms(offer, signed)
         order = Order(
@@ -160,10 +167,8 @@ class Gate:
         }
         payload = signed.payload.model_copy(update=listed)
         try:
-            await self._verify(sale, payload, terms)
-            goods = await self._produce(sale, purchase)
-            if await hung_up():
-                raise refusals.hung_up()
+            await self._verify(payload, terms)
+            goods = await self._produce(sale, purchase, hung_up)
             result = json.dumps(goods.result, ensure_ascii=False, separators=(",", ":"))
             lease = _lease(self._settings.settle_timeout)
             if not await self._store.submit(sales.hold, self._store, sale, result, goods.brief_id, lease):
@@ -172,7 +177,9 @@ class Gate:
             with suppress(StoreError):  # the lease will end the claim
                 await self._store.submit(sales.abandon, self._store, sale)
             raise
-        sale = await self._settler.settle(replace(sale, state="pending"), payload, terms)
+        sale = await self._settler.settle(
+            replace(sale, state="pending", brief_id=goods.brief_id), payload, terms
+        )
         return _delivery(sale, result)
 
     async def _matching_terms(self, offer: Offer, signed: Authorization) -> PaymentRequirements:
@@ -187,24 +194,33 @@ class Gate:
             raise Unacceptable("payment_expires_too_soon", message)
         return terms
 
-    async def _verify(self, sale: Sale, payload: PaymentPayload, terms: PaymentRequirements) -> None:
+    async def _verify(self, payload: PaymentPayload, terms: PaymentRequirements) -> None:
         if reason := await self._facilitator.objection(payload, terms):
             message = f"The facilitator rejected the payment ({reason})."
             raise Unacceptable("payment_invalid", message, reason=reason)
-        if len(sales.failures(self._store, sale.payer, time.time())) >= self._settings.failed_per_day:
-            raise self._capped(sale)
 
-    async def _produce(self, sale: Sale, purchase: Purchase) -> Goods:
+    async def _produce(self, sale: Sale, purchase: Purchase, hung_up: HungUp) -> Goods:
+        store, cap = self._store, self._settings.failed_per_day if purchase.capped else None
+        if cap and len(sales.failures(store, sale.payer, time.time())) >= cap:
+            raise self._capped(sale)
+        if await hung_up():
+            raise refusals.hung_up()
         try:
-            return await purchase.produce()
+            goods = await purchase.produce()
         except SecondsourceError as error:
             if error.status != 422:
                 raise
             # Counted again here, because many payments at once all pass the first check.
-            cap = self._settings.failed_per_day
-            if await self._store.submit(sales.fail, self._store, sale, error.code, time.time(), cap):
+            cap = None if isinstance(error, Outage) else cap
+            if await store.submit(sales.fail, store, sale, error.code, time.time(), cap):
                 raise
             raise self._capped(sale) from None
+        if await hung_up():
+            await store.submit(sales.fail, store, sale, sales.HUNG_UP, time.time(), cap)
+            if goods.brief_id:
+                await store.submit(sales.discard_brief, store, goods.brief_id)
+            raise refusals.hung_up()
+        return goods
 
     def _capped(self, sale: Sale) -> SecondsourceError:
         now = time.time()
@@ -226,6 +242,8 @@ class Gate:
 
 def _delivery(sale: Sale, result: str) -> Delivery:
     """The only way out for a result."""
+    if _is_declined(sale):
+        raise refusals.declined(sale)
     if sale.state != "settled":
         raise refusals.expired() if sale.state == "expired" else refusals.pending(sale)
     receipt = {
@@ -236,6 +254,10 @@ def _delivery(sale: Sale, result: str) -> Delivery:
         "amount": str(sale.amount),
     }
     return Delivery(sale.id, result, receipt)
+
+
+def _is_declined(sale: Sale) -> bool:
+    return sale.state == "pending" and sale.failure == "plain"
 
 
 def _lease(seconds: float) -> float:

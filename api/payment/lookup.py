@@ -5,6 +5,8 @@ import logging
 from dataclasses import dataclass
 from typing import Any
 
+from x402.mechanisms.evm.exact import ExactEvmServerScheme
+
 from api.payment.settings import PaymentSettings
 from api.payment.wire import NoAnswer, Wire
 from crawler.chain.settings import ChainsSettings
@@ -16,6 +18,7 @@ _TRANSFER = "0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef"
 _USED = "0x98de503528ee59b575ef0c0a2576a82497bfc029a5685b209e9ec333479b10a5"  # AuthorizationUsed
 _CANCELED = "0x1cdd46ff242716cdaa72d159d339a485b3438398348d68f09d7c8c0a59353d81"  # AuthorizationCanceled
 _AUTHORIZATION_STATE = "0xe94a0102"
+_BALANCE_OF = "0x70a08231"
 
 _SECONDS = 15.0  # for all that one node is asked about one sale
 _CLOCK_SLACK = 120  # seconds by which our clock may be ahead of the chain's
@@ -27,6 +30,7 @@ _FAULTS = (NoAnswer, TimeoutError, LookupError, TypeError, ValueError, Attribute
 class Finding:
     transaction: str | None = None  # the mined transfer that paid us
     expired: bool = False  # the chain has passed validBefore without one
+    obstacle: str | None = None  # what the chain shows to have stopped the transfer
 
 
 class Lookup:
@@ -45,29 +49,35 @@ class Lookup:
     async def find(self, sale: Sale) -> Finding:
         """One node that shows the transfer suffices. With no answer at all, nothing is concluded."""
         searches = [asyncio.create_task(node.search(sale)) for node in self._nodes]
-        expired = False
+        expired, obstacle = False, None
         try:
             for search in asyncio.as_completed(searches):
                 finding = await search
                 if finding.transaction:
                     return finding
                 expired |= finding.expired
+                obstacle = obstacle or finding.obstacle
         finally:
             for task in searches:
                 task.cancel()
-        return Finding(expired=expired)
+        return Finding(expired=expired, obstacle=obstacle)
 
     async def problem(self) -> str | None:
         """Why an unclear settlement could not be resolved now."""
         faults = []
         for node in self._nodes:
             try:
-                await node.check(self._network)
+                await node.rehearse(self._network)
                 return None
             except _FAULTS as error:
                 faults.append(f"{node.name}: {_described(error)}")
         cause = "; ".join(faults) or "none is configured; set payment.rpc_url"
         return f"No node on {self._network} can resolve an unclear settlement ({cause})."
+
+
+def usdc(network: str) -> str:
+    """The token's address, as the SDK puts it in a challenge."""
+    return str(ExactEvmServerScheme().parse_price("$1", network).asset)  # type: ignore[no-untyped-call]
 
 
 def paid_by(logs: list[dict[str, Any]], sale: Sale) -> bool:
@@ -97,6 +107,17 @@ class _Node:
         if found != network:
             raise NoAnswer(f"it is on {found}")
 
+    async def rehearse(self, network: str) -> None:
+        """Make each kind of request that a search needs: many nodes restrict eth_getLogs."""
+        await self.check(network)
+        head, _ = await self._block("latest")
+        blocks = {"fromBlock": hex(max(head - _SPANS[-1] + 1, 0)), "toBlock": hex(head)}
+        nobody = _word("0x")
+        call = {"to": usdc(network), "data": _AUTHORIZATION_STATE + nobody[2:] * 2}
+        await self._call("eth_call", call, hex(head))
+        wanted = {"address": usdc(network), "topics": [[_USED, _CANCELED], nobody, nobody]}
+        await self._call("eth_getLogs", {**wanted, **blocks})
+
     async def search(self, sale: Sale) -> Finding:
         try:
             async with asyncio.timeout(_SECONDS):
@@ -114,13 +135,24 @@ class _Node:
         unpaid = Finding(expired=head_time >= sale.valid_before)
         call = {"to": sale.asset, "data": _AUTHORIZATION_STATE + _word(sale.payer)[2:] + sale.nonce[2:]}
         if not int(await self._call("eth_call", call, hex(head)), 16):
-            return unpaid
+            return unpaid if unpaid.expired else Finding(obstacle=await self._obstacle(sale, head))
         first = await self._block_before(min(sale.created_at, head_time) - _CLOCK_SLACK, head)
         transaction = await self._spender(sale, first, head)
         logs = await self._logs(transaction)
         if not logs:
             raise NoAnswer("it has no receipt for the transaction that used the nonce")
         return Finding(transaction) if paid_by(logs, sale) else unpaid
+
+    async def _obstacle(self, sale: Sale, head: int) -> str | None:
+        if sale.failure != "reported":
+            return None
+        call = {"to": sale.asset, "data": _BALANCE_OF + _word(sale.payer)[2:]}
+        if int(await self._call("eth_call", call, hex(head)), 16) < sale.amount:
+            return "insufficient_funds"
+        receipt = sale.transaction_hash and await self._call(
+            "eth_getTransactionReceipt", sale.transaction_hash
+        )
+        return "transaction_reverted" if receipt and not int(receipt["status"], 16) else None
 
     async def _spender(self, sale: Sale, first: int, last: int) -> str:
         """The transaction that used or cancelled the nonce."""

@@ -42,14 +42,17 @@ class Purchase:
     """One request for an offer. A payment is bound to `request`, a digest of everything asked.
 
     `produce` runs only for a verified payment. If it raises, nothing is charged; an error with
-    status 422 is a failed result, which counts towards the payer's daily cap. `explain` may add
-    to any error that is not a challenge.
+    status 422 is a failed result. `explain` may add to any error that is not a challenge.
+
+    Only a `capped` purchase counts towards the payer's daily cap, or is stopped by it. It counts
+    when its result fails, other than by an `Outage`, or is made for a buyer who has gone.
     """
 
     offer: Offer
     request: str
     produce: Callable[[], Awaitable[Goods]]
     explain: Callable[[SecondsourceError], SecondsourceError] = lambda error: error
+    capped: bool = True
 
     def explained(self, error: SecondsourceError) -> SecondsourceError:
         return error if isinstance(error, PaymentRequired) else self.explain(error)
@@ -66,6 +69,12 @@ class PaymentRequired(SecondsourceError):
     """Its JSON is the x402 challenge, with our `message` and `charged` added."""
 
     status = 402
+
+
+class Outage(SecondsourceError):
+    """A failed result that the request did not cause."""
+
+    status = 422
 
 
 def digest(*parts: str) -> str:

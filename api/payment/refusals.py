@@ -34,6 +34,16 @@ def pending(sale: Sale) -> SecondsourceError:
     )
 
 
+def declined(sale: Sale) -> SecondsourceError:
+    return SecondsourceError(
+        "payment_declined",
+        f"The payment could not be settled ({sale.reason}), so nothing was charged. "
+        "Check the wallet's USDC balance, and sign a new one.",
+        status=409,
+        reason=sale.reason,
+    )
+
+
 def expired() -> SecondsourceError:
     message = "This payment expired without settling, so nothing was charged. Sign a new one."
     return SecondsourceError("payment_expired", message, status=409)
@@ -54,12 +64,20 @@ def capped(failures: list[float], cap: int, now: float) -> SecondsourceError:
     """`failures` is newest first; the cap lifts when the last one that fits under it is a day old."""
     wait = max(math.ceil(failures[:cap][-1] + DAY - now), 1)
     message = (
-        f"This payer has been shown {cap} failed results in 24 hours, which is the limit. "
-        f"Nothing was charged; try again in {wait} s."
+        f"This payer has had {cap} x402 briefs fail or go uncollected in 24 hours, which is the limit. "
+        f"Nothing was charged; try again in {wait} s. On-chain briefs can still be bought."
     )
     return SecondsourceError(
         "too_many_failed_briefs", message, status=429, headers={"Retry-After": str(wait)}
     )
+
+
+def worn_out(sale: Sale) -> SecondsourceError:
+    message = (
+        f"The connection closed {sale.hang_ups} times before this payment's result was ready, which is the "
+        "limit. Nothing was charged. Sign a new payment, and wait longer for the reply."
+    )
+    return SecondsourceError("too_many_hang_ups", message, status=429)
 
 
 def hung_up() -> SecondsourceError:

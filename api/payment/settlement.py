@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from x402.schemas import PaymentPayload, PaymentRequirements
 
-from api.payment.facilitator import Facilitator
+from api.payment.facilitator import Facilitator, unavailable
 from api.payment.lookup import Lookup
 from store import sales
 from store.database import Store
@@ -18,7 +18,10 @@ log = logging.getLogger(__name__)
 
 
 class Settler:
-    """Both calls return the sale as it then stands: settled, expired or still pending."""
+    """Both calls return the sale as it then stands: settled, expired or still pending.
+
+    `settle` raises if the facilitator would not take the request. The payment may then be sent again.
+    """
 
     def __init__(self, store: Store, facilitator: Facilitator, lookup: Lookup) -> None:
         self._store = store
@@ -29,9 +32,18 @@ class Settler:
         outcome = await self._facilitator.settle(payload, terms)
         if outcome.paid and outcome.transaction:
             return await self._settled(sale, outcome.transaction)
-        log.warning("The settlement of sale %d is unclear (%s).", sale.id, outcome.reason)
-        await self._record(sales.leave_pending, sale, outcome.transaction, outcome.reason)
-        return await self.resolve(replace(sale, transaction_hash=outcome.transaction, reason=outcome.reason))
+        log.warning("The facilitator did not confirm sale %d (%s).", sale.id, outcome.reason)
+        if outcome.turned_away:
+            if transaction := (await self._lookup.find(sale)).transaction:
+                return await self._settled(sale, transaction)
+            await self._record(sales.turn_away, sale, outcome.reason, time.time())
+            raise unavailable(outcome.reason)
+        await self._record(sales.leave_pending, sale, outcome.transaction, outcome.reason, outcome.failure)
+        return await self.resolve(
+            replace(
+                sale, transaction_hash=outcome.transaction, reason=outcome.reason, failure=outcome.failure
+            )
+        )
 
     async def resolve(self, sale: Sale) -> Sale:
         finding = await self._lookup.find(sale)
@@ -41,6 +53,10 @@ class Settler:
             await self._record(sales.expire, sale, time.time())
             log.info("Sale %d expired without a charge.", sale.id)
             return replace(sale, state="expired")
+        # Neither is enough alone: a facilitator may give up too soon, and a node may lag.
+        if finding.obstacle and sale.failure == "reported":
+            await self._record(sales.leave_pending, sale, sale.transaction_hash, finding.obstacle, "plain")
+            return replace(sale, reason=finding.obstacle, failure="plain")
         return sale
 
     async def _settled(self, sale: Sale, transaction: str) -> Sale:

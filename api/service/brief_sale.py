@@ -4,7 +4,7 @@ from typing import get_args
 
 from api.briefs.model import Question, QuestionType
 from api.config.settings import Settings
-from api.payment.offer import Goods, Offer, Purchase, digest
+from api.payment.offer import Goods, Offer, Outage, Purchase, digest
 from api.service import Service
 
 QUESTION_TYPES = list(get_args(QuestionType))
@@ -39,11 +39,16 @@ def brief_offer(settings: Settings) -> Offer:
 
 def brief_purchase(service: Service, question: Question) -> Purchase:
     async def produce() -> Goods:
-        brief, _ = await service.briefs.make(question)
+        brief, draft = await service.briefs.make(question)
         passed = brief.status == "pass"
         await service.briefs.save(brief, paid=passed)
         if not passed:  # clause 5: shown, and never settled
-            raise service.briefs.not_verified(brief)
+            error = service.briefs.not_verified(brief)
+            raise Outage(error.code, error.message, **error.details) if draft.outage else error
         return Goods({**brief.model_dump(mode="json"), "charged": True}, brief.id)
 
-    return Purchase(brief_offer(service.settings), digest(question.text, question.type), produce)
+    # No wording makes an on-chain brief fail, and making one costs next to nothing.
+    capped = question.type == "x402_spec"
+    return Purchase(
+        brief_offer(service.settings), digest(question.text, question.type), produce, capped=capped
+    )

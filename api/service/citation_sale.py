@@ -53,4 +53,4 @@ def purchase(offer: Offer, report: Report) -> Purchase:
         packet = {"rows": [citation.model_dump() for citation in report.citations]}
         return with_receipt(error, packet, built=True, ambiguous=ambiguous)
 
-    return Purchase(offer, report.input_digest, produce, explain)
+    return Purchase(offer, report.input_digest, produce, explain, capped=False)

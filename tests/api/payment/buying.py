@@ -9,6 +9,7 @@ from tests.rig.facilitator import header
 PASSES = "What is the current base fee on Base?"
 ALSO_PASSES = "What is the current gas limit on Base?"
 FAILS = ETHEREUM = "What is the current base fee on Ethereum?"  # the `chains` fixture has only Base
+UNANSWERED = "Which header carries the marmalade voucher in x402?"
 REFUSED = "Should I buy ETH?"
 
 

@@ -139,3 +139,14 @@ def test_discovery_and_terms_are_published(open_shop, market):
     assert shop.get("/contracts/brief-verified").status_code == 200
     assert shop.get("/sales").status_code == 401
     assert market.calls == []
+
+
+@pytest.mark.parametrize("citation_price", [None, "$0.005"])
+def test_the_openapi_document_gives_catalogues_each_price(open_shop, citation_price):
+    paths = open_shop(price="$0.25", citation_price=citation_price).get("/openapi.json").json()["paths"]
+    operations = {path: each for path, methods in paths.items() for each in methods.values()}
+    priced = {path: each for path, each in operations.items() if "x-payment-info" in each}
+    amounts = {path: each["x-payment-info"]["price"]["amount"] for path, each in priced.items()}
+    assert amounts == {"/brief": "0.25", **({"/citations": "0.005"} if citation_price else {})}
+    assert all("402" in each["responses"] and each["security"] == [] for each in priced.values())
+    assert operations["/sales"]["security"] == operations["/freshness"]["security"] == [{"operator": []}]

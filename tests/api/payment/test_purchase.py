@@ -8,7 +8,18 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from x402.http.clients import x402HttpxClient
 
-from tests.api.payment.buying import ALSO_PASSES, FAILS, PASSES, REFUSED, ask, ledger, outcome, sign, statuses
+from tests.api.payment.buying import (
+    ALSO_PASSES,
+    FAILS,
+    PASSES,
+    REFUSED,
+    UNANSWERED,
+    ask,
+    ledger,
+    outcome,
+    sign,
+    statuses,
+)
 from tests.rig.facilitator import DOLLAR, decoded
 from tests.rig.processes import wait_for
 
@@ -86,25 +97,26 @@ def test_the_resend_window_closes(open_shop, buyer):
     assert buyer.spent == DOLLAR
 
 
-def test_failed_briefs_are_capped_for_each_payer_even_when_sent_at_once(shop, market, buyer):
+def test_failed_briefs_are_capped_for_each_payer_even_when_sent_at_once(open_shop, market, buyer, publisher):
+    shop = open_shop(publisher=publisher)
     payments, together = [sign(shop, buyer) for _ in range(7)], threading.Barrier(7)
     market.faults["verify"] = lambda work: (work(), together.wait(120))[0]
     with ThreadPoolExecutor(7) as pool:
-        responses = list(pool.map(lambda payment: ask(shop, payment, FAILS), payments))
+        responses = list(pool.map(lambda payment: ask(shop, payment, UNANSWERED), payments))
     market.faults.clear()
     assert sorted(response.status_code for response in responses) == [422] * 5 + [429] * 2
-    capped = ask(shop, sign(shop, buyer))
+    capped = ask(shop, sign(shop, buyer), UNANSWERED)
     assert outcome(capped) == (429, "too_many_failed_briefs", False)
     assert 80_000 < int(capped.headers["Retry-After"]) <= 86_400
     assert not any("brief" in response.json() for response in responses if response.status_code == 429)
     assert buyer.spent == 0
-    assert ask(shop, sign(shop, market.buyer())).status_code == 200
+    assert ask(shop, sign(shop, market.buyer()), UNANSWERED).status_code == 422
 
 
-def test_resending_a_failed_payment_counts_towards_the_cap(open_shop, buyer):
-    shop = open_shop(failed_per_day=2)
+def test_resending_a_failed_payment_counts_towards_the_cap(open_shop, buyer, publisher):
+    shop = open_shop(failed_per_day=2, publisher=publisher)
     payment = sign(shop, buyer)
-    assert [ask(shop, payment, FAILS).status_code for _ in range(3)] == [422, 422, 429]
+    assert [ask(shop, payment, UNANSWERED).status_code for _ in range(3)] == [422, 422, 429]
     assert outcome(ask(shop, payment)) == (409, "payment_already_used", False)
     assert (statuses(shop), buyer.spent) == (["failed"], 0)
 

@@ -75,7 +75,7 @@ def test_a_settle_request_that_times_out_is_pending_and_then_found(open_shop, ma
 
 
 def test_nothing_is_delivered_without_a_transfer(shop, market, buyer):
-    replies = [None, (200, {"success": False, "errorReason": "insufficient_funds"}), (500, {"success": True})]
+    replies = [None, (200, {"success": False, "errorReason": "transaction_failed"}), (500, {"success": True})]
     payments = [sign(shop, buyer) for _ in replies]
     for payment, reply in zip(payments, replies, strict=True):
         market.faults["settle"] = lambda work, reply=reply: reply
