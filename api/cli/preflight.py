@@ -25,18 +25,22 @@ _MEANINGS = {
 def preflight(
     context: typer.Context,
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="The proposal as JSON; - reads standard input.")
+        Path,
+        typer.Argument(metavar="FILE", help="A JSON proposal, or a 402 reply saved by curl -si; - is stdin."),
     ],
     as_json: JsonFlag = False,
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="The resource, in place of the file's.")
+    ] = None,
 ) -> None:
     """Compare a proposed payment with the terms last seen."""
-    from api.files import read_json
-    from api.tools.preflight.assess import look_up
+    from api.files import read_text
+    from api.tools.preflight._replies import look_up_file
     from store.database import Store
 
-    proposal = read_json(file)
+    text = read_text(file)
     with Store(settings_of(context).store.path) as store:
-        reply = look_up(store, proposal)
+        reply = look_up_file(store, text, str(file), url)
     if as_json:
         print_json(reply.model_dump())
     else:

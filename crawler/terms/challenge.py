@@ -36,8 +36,11 @@ _NETWORKS = {
 
 def parse_challenge(status: int, headers: Mapping[str, str], body: str | bytes) -> tuple[Offer, ...]:
     """The offers, in order and with repeats. Empty when there are none to read; it never raises."""
-    if status != 402:
-        return ()
+    challenge = find_challenge(headers, body) if status == 402 else None
+    return parse_offers(challenge["accepts"]) if challenge else ()
+
+
+def find_challenge(headers: Mapping[str, str], body: str | bytes) -> dict[str, Any] | None:
     named = {name.lower(): value for name, value in headers.items()}
     requirements = _REQUIREMENTS.search(named.get("www-authenticate", ""))
     # A client signs the header's terms, and some bodies advertise others. So the first place that
@@ -50,8 +53,8 @@ def parse_challenge(status: int, headers: Mapping[str, str], body: str | bytes) 
     for text in (*(_unwrap(value) for value in wrapped if value), body):
         document = load_json(text)
         if isinstance(document, dict) and isinstance(document.get("accepts"), list):
-            return parse_offers(document["accepts"])
-    return ()
+            return document
+    return None
 
 
 def parse_offers(accepts: Any) -> tuple[Offer, ...]:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from api.tools.preflight import model
 from api.tools.preflight.compare import Comparison, closest, observed_terms
-from api.tools.preflight.proposal import ASSET, NETWORK, Proposal, read_proposal
+from api.tools.preflight.proposal import ASSET, NETWORK, Proposal, is_usdc, read_proposal
 from store import terms
 from store.clock import iso
 from store.database import Store
@@ -93,6 +93,8 @@ def _unsupported(proposal: Proposal) -> list[str]:
         findings.append(f"Nothing was compared: the only supported network is {NETWORK}.")
     if proposal.asset != ASSET:
         findings.append(f'Nothing was compared: the only supported asset is the label "{ASSET}".')
+    if is_usdc(proposal.network, proposal.asset):
+        findings.append(f'That address is the contract of {ASSET}; send "{ASSET}" as the asset instead.')
     return findings
 
 

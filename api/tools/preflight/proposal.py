@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from crawler.terms.addresses import MAX_URL_LENGTH, check_public_resource
 from crawler.terms.challenge import EVM_ADDRESS
 from store.errors import SecondsourceError
-from store.offers import is_evm
+from store.offers import Offer, is_evm
 
 NETWORK = "eip155:8453"
 ASSET = "USDC"
@@ -72,13 +72,24 @@ def read_proposal(value: Any) -> Proposal:
             raise _fault(name, f"has {len(text)} characters, and the limit is {rules['maxLength']}")
         if not text or ("pattern" in rules and not re.fullmatch(rules["pattern"], text)):
             raise _fault(name, f"must be {rules['description']}")
-    try:
-        check_public_resource(value["resource_url"])
-    except ValueError as error:
-        raise _fault("resource_url", str(error)) from None
+    check_resource(value["resource_url"])
     if is_evm(value["network"]) and not EVM_ADDRESS.fullmatch(value["pay_to"]):
         raise _fault("pay_to", "must be 0x and 40 hexadecimal digits on an EVM network")
     return Proposal(**{**value, "amount": Decimal(value["amount"])})
+
+
+def check_resource(url: str) -> None:
+    bare, query, _ = url.partition("?")
+    try:
+        check_public_resource(bare)
+    except ValueError as error:
+        raise _fault("resource_url", str(error)) from None
+    if query:
+        raise _fault("resource_url", f"must not have a query; send {bare} instead")
+
+
+def is_usdc(network: str, contract: str) -> bool:
+    return Offer("exact", network, contract, "", "0").usdc is not None
 
 
 def _fault(name: str, problem: str) -> SecondsourceError:
