@@ -19,7 +19,7 @@ def cite(
     context: typer.Context,
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="FILE", help="Evidence rows as JSON or CSV; - reads standard input."),
+        typer.Argument(metavar="FILE", help="Rows as JSON or CSV, a brief, or check's JSON; - is stdin."),
     ] = None,
     brief: Annotated[str | None, typer.Option(metavar="ID", help="Cite a stored brief's quotes.")] = None,
     schema: Annotated[bool, typer.Option("--schema", help="Print the JSON Schema of a packet.")] = False,

@@ -37,6 +37,7 @@ _HOST = rf"({_LABEL}(?:\.{_LABEL})*\.?|\[[0-9A-Fa-f:.]+\])"
 _REST = rf"(?:[/?][^#\\{SPACE}]*)?"
 URL = rf"[Hh][Tt][Tt][Pp][Ss]://{_HOST}(?::443)?{_REST}"
 _CONFIGURED_URL = rf"(?i:https?)://{_HOST}(?::[0-9]{{1,5}})?{_REST}"
+_LOCAL_URL = rf"(?:file:///|urn:source:){TOKEN}"
 
 _CODES = {
     "observedAt": "invalid_observed_at",
@@ -48,7 +49,7 @@ _CODES = {
 def validate(packet: Any, lines: Sequence[int] = (), *, configured_urls: bool = False) -> list[Citation]:
     """The rows, or the first fault. `lines` says where each row stood in a sheet.
 
-    `configured_urls` is for a brief's quotes, whose sources the operator may have put on HTTP or any port.
+    `configured_urls` is for a brief's or a check's quotes, whose sources may be on HTTP, or not on the web.
     """
     rows = _rows(packet)
     rules = {**_RULES, "sourceUrl": _configured_url} if configured_urls else _RULES
@@ -158,6 +159,8 @@ def _url(value: str) -> str | None:
 
 
 def _configured_url(value: str) -> str | None:
+    if re.fullmatch(_LOCAL_URL, value):
+        return None
     match = re.fullmatch(_CONFIGURED_URL, value, re.ASCII)
     return None if match and _is_host(match[1]) else _url(value)
 

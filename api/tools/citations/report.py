@@ -31,6 +31,7 @@ _WARNINGS = [
     "Excerpts are copied as given and were not interpreted.",
 ]
 _CONFIGURED_URL_WARNING = "A source that the operator configured is not HTTPS on port 443."
+_LOCAL_WARNING = "A source is a local file or a given text, which readers cannot open."
 _DATA_GAPS = [
     "source: a cited page may not exist, or may not hold its excerpt.",
     "identity: brand and source names are labels, and were matched to no organisation.",
@@ -61,7 +62,11 @@ def build_report(rows: Iterable[Citation]) -> Report:
         source_counts_digest=_digest(_plain(sources)),
         host_counts_digest=_digest(_plain(hosts)),
     )
-    all_https = all(re.fullmatch(packet.URL, url) for url in by_url)
+    odd = {
+        _CONFIGURED_URL_WARNING if _hostname(url) else _LOCAL_WARNING
+        for url in by_url
+        if not re.fullmatch(packet.URL, url)
+    }
     body = Report(
         entity_id=f"citation-table:{input_digest}",
         observed_at=citations[-1].observed_at,
@@ -74,7 +79,7 @@ def build_report(rows: Iterable[Citation]) -> Report:
         citation_markdown=markdown,
         host_counts=hosts,
         source_counts=sources,
-        warnings=_WARNINGS if all_https else [*_WARNINGS, _CONFIGURED_URL_WARNING],
+        warnings=[*_WARNINGS, *sorted(odd)],
         freshness=Unavailable(reason="Neither the sources nor a clock were read."),
         change=Unavailable(reason="No earlier table or page was compared."),
         confidence_basis="Covers validating, ordering, escaping, counting and hashing, and not the facts.",

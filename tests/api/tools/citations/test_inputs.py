@@ -139,3 +139,72 @@ def test_the_command_reads_standard_input_and_exits_2_with_a_receipt(tmp_path):
     assert cite_file(SAMPLE).citation_markdown in run(config, "cite", "-", input=SHEET).stdout
     failed = run(config, "cite", "-", "--json", input=HEADER)
     assert (failed.returncode, json.loads(failed.stdout)["run"]["fatalError"]) == (2, "invalid_row_count")
+
+
+def short_sheet(tmp_path, *rows, header="URL,Quote,Date"):
+    (tmp_path / "short.csv").write_text("\n".join([header, *rows]), "utf-8")
+    return cite_file(tmp_path / "short.csv")
+
+
+@pytest.mark.parametrize(
+    ("date", "time"),
+    [
+        ("2026-03-14", "00:00"),
+        ("14 March 2026", "00:00"),
+        ('"Mar 14th, 2026"', "00:00"),
+        ("14.03.2026", "00:00"),
+        ("3/14/26 9:30 PM", "21:30"),
+        ("2026-03-14T10:30:00+01:00", "09:30"),
+    ],
+)
+def test_a_sheet_of_url_quote_and_date_is_enough(tmp_path, date, time):
+    [row] = short_sheet(tmp_path, f'https://Tides.example/a," High tide\nis at six. ",{date}').citations
+    assert (row.observed_at, row.excerpt) == (f"2026-03-14T{time}:00Z", "High tide is at six.")
+    assert (row.source_name, row.source_url) == ("tides.example", "https://Tides.example/a")
+
+
+def test_a_short_sheet_settles_day_and_month_from_its_column_in_any_order(tmp_path):
+    rows = ["https://a.example/1,One.,02/03/2026", "https://a.example/2,Two.,14/03/2026"]
+    report = short_sheet(tmp_path, *rows)
+    assert report.citations[0].observed_at == "2026-03-02T00:00:00Z"
+    assert report == short_sheet(tmp_path, *rows[::-1])
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        (["https://a.example/,One.,02/03/2026"], "Row 1 (line 2): date '02/03/2026' could be day first"),
+        (["https://a.example/,One.,46095"], "'46095' is not a date"),
+        (["https://a.example/,One."], "'' is not a date"),
+        (["a.example/page,One.,2026-03-14"], "must start with https://"),
+        (["https://a.example/,One.,2026-03-14"] * 2, "Row 2 (line 3): the row repeats row 1"),
+    ],
+)
+def test_a_faulty_short_sheet_says_where(tmp_path, rows, words):
+    with pytest.raises(SecondsourceError) as caught:
+        short_sheet(tmp_path, *rows)
+    assert words in caught.value.message
+
+
+def test_a_saved_brief_is_cited_like_a_stored_one_even_inside_its_refusal(tmp_path):
+    brief, path = brief_quoting("https://a.example/1"), tmp_path / "brief.json"
+    for saved in (brief.model_dump(), {"error": "brief_not_verified", "brief": brief.model_dump()}):
+        path.write_text(json.dumps(saved))
+        assert cite_file(path) == cite_brief(brief)
+    path.write_text(json.dumps(brief.model_dump(exclude={"answer"})))
+    with pytest.raises(SecondsourceError, match="answer: Field required"):
+        cite_file(path)
+
+
+def test_the_output_of_check_gives_a_row_for_each_passage_that_verified_a_claim(tmp_path):
+    config = write_config(tmp_path)
+    request = {
+        "text": "The fee is $5 [1]. The fee is $5 [1]. The deposit is $9 [1].",
+        "sources": [{"id": "1", "text": "The fee is $5. The deposit is $50."}],
+    }
+    findings = run(config, "check", "-", "--json", input=json.dumps(request)).stdout
+    report = json.loads(run(config, "cite", "-", "--json", input=findings).stdout)["report"]
+    assert [(row["sourceUrl"], row["excerpt"]) for row in report["citations"]] == [
+        ("urn:source:1", "The fee is $5.")
+    ]
+    assert "readers cannot open" in report["warnings"][-1]
