@@ -5,7 +5,6 @@ The parent sends one line of JSON, and reads lines of JSON back. The last line i
 
 import asyncio
 import contextlib
-import fcntl
 import json
 import os
 import signal
@@ -15,6 +14,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from crawler import _locks
+from crawler.web import _network
+from crawler.web.settings import NetworkSettings
 from store.errors import SecondsourceError, StoreError
 
 Message = dict[str, Any]
@@ -25,19 +27,12 @@ _NICENESS = 5
 
 @contextlib.contextmanager
 def only_one(store_path: Path, name: str) -> Iterator[int]:
-    """The child inherits this lock, and the kernel drops it when both have ended, however they end."""
-    path = Path(f"{store_path.resolve()}.{name}.lock")
-    try:
-        file = path.open("a")
-    except OSError as error:
-        raise StoreError("store_unwritable", f"Cannot write {path}: {error.strerror}.") from error
-    with file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+    """The lock for a child to inherit."""
+    with _locks.lock(store_path, name) as descriptor:
+        if descriptor is None:
             message = f"A {name} is already running on {store_path}; wait for it to finish."
-            raise SecondsourceError(f"{name}_running", message, status=409, exit_code=1) from None
-        yield file.fileno()
+            raise SecondsourceError(f"{name}_running", message, status=409, exit_code=1)
+        yield descriptor
 
 
 async def run_child(
@@ -60,7 +55,7 @@ async def run_child(
     how = None
     try:
         # By pipe, because the job may hold a secret and other users can read a command line.
-        child.stdin.write(json.dumps(job).encode() + b"\n")
+        child.stdin.write(json.dumps({**job, "network": _network.for_child()}).encode() + b"\n")
         async with asyncio.timeout(seconds):
             while (line := await child.stdout.readline()).endswith(b"\n"):
                 last = json.loads(line)
@@ -94,8 +89,10 @@ def be_child(work: Callable[[Message], Any]) -> None:
     if line := sys.stdin.readline():
         threading.Thread(target=_die_with_parent, daemon=True).start()
         os.nice(_NICENESS)
+        job = json.loads(line)
+        _network.use(NetworkSettings(**job.pop("network", {})))
         try:
-            say(result=work(json.loads(line)))
+            say(result=work(job))
         except SecondsourceError as error:
             say(error=error.code, message=error.message)
 

@@ -3,21 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from filelock import FileLock, Timeout
-
+from crawler._locks import lock
 from store.database import Store
 
 
 @contextmanager
 def held(store: Store, name: str) -> Iterator[bool]:
     """Never waits: gives False if someone else has the lock."""
-    lock = FileLock(f"{store.path.resolve()}.{name}.lock", blocking=False, thread_local=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        yield False
-        return
-    try:
-        yield True
-    finally:
-        lock.release()
+    with lock(store.path, name) as descriptor:
+        yield descriptor is not None

@@ -8,6 +8,7 @@ import re
 import time
 from typing import TYPE_CHECKING
 
+from crawler.web import _network
 from schedules.locks import held
 from schedules.settings import NotifySettings
 from schedules.threads import in_thread
@@ -80,6 +81,7 @@ async def _drain(
 
 def _send(url: str, number: int, message: Message) -> str | None:
     """None, or why it failed."""
+    _network.export()
     # As plain text, which Apprise escapes for the services that read HTML or Markdown.
     with _sender(url, number).notify(
         message.body, message.title, _TYPES[message.kind], "text", timeout=_SEND_SECONDS

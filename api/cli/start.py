@@ -47,10 +47,13 @@ def models(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Download and prepare the models that read the documents."""
     from dataclasses import asdict
 
+    from crawler.web import _network
+
+    settings = settings_of(context)
+    _network.export()  # before the hub's client is imported, which is when it reads the environment
     from crawler.reading._prepare import prepare
     from crawler.reading.models import home, status
 
-    settings = settings_of(context)
     prepare(home(settings.models), lambda step: print(step, file=sys.stderr))
     if as_json:
         print_json(asdict(status(settings.models)))

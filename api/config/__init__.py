@@ -15,13 +15,14 @@ from pydantic_core import ErrorDetails
 
 from api.config.settings import Settings
 from api.files import read_text
+from crawler.web import _network
 from store.errors import ConfigError, SecondsourceError
 
 LOCAL_FILE = Path("secondsource.toml")
 
 _Place = Sequence[str | int]
 _REFERENCE = re.compile(r"\$\$\{|\$\{(?:([A-Za-z_][A-Za-z0-9_]*)\})?")
-_SECRET_KEY = re.compile(r"token|secret|key|password|url|headers")
+_SECRET_KEY = re.compile(r"token|secret|key|password|url|headers|proxy$")
 _MAX_PROBLEMS = 8
 # Pydantic names Python's types; these are TOML's.
 _PROBLEMS = {
@@ -36,8 +37,16 @@ _PROBLEMS = {
 
 
 def load(path: Path | None) -> Settings:
-    """With a file, only what it lists is contacted: the defaults are never merged in."""
-    path = locate(path)
+    """With a file, only what it lists is contacted: the defaults are never merged in.
+
+    Its [network] section is put in force for this process.
+    """
+    settings = _read(locate(path))
+    _network.use(settings.network)
+    return settings
+
+
+def _read(path: Path | None) -> Settings:
     if path is None:
         return parse(defaults(), "The built-in configuration", Path.cwd())
     try:

@@ -9,6 +9,7 @@ from crawler.chain.settings import ChainsSettings
 from crawler.pages.settings import CrawlSettings, Source
 from crawler.reading.settings import ModelSettings
 from crawler.terms.settings import TermsSettings
+from crawler.web.settings import NetworkSettings
 from schedules.settings import NotifySettings, ReportSettings, RetentionSettings
 from schedules.timetable import check_schedule
 from store.settings import Duration, Section, StoreSettings
@@ -47,6 +48,7 @@ class PublicSettings(Section):
 class Settings(Section):
     # A default of {} is validated like a written section, so its paths start at the file's folder.
     store: StoreSettings = Field(default={})  # type: ignore[assignment]
+    network: NetworkSettings = NetworkSettings()
     crawl: CrawlSettings = CrawlSettings()
     sources: tuple[Source, ...] = ()
     chains: ChainsSettings = ChainsSettings()

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from api.config.settings import Settings
+from crawler.web import _network
 from store.database import Store
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        _network.use(settings.network)
         self.store = Store(settings.store.path)
 
     @cached_property

@@ -7,8 +7,9 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import Any
+
+from crawler.web import _resting
 
 MEANINGS = {
     "throttled": "is limiting the rate of requests",
@@ -18,6 +19,8 @@ MEANINGS = {
     "not_ready": "does not have that block yet",
     "refused": "refused access; check its URL and key",
     "unreachable": "could not be reached",
+    "certificate": "has a TLS certificate that could not be verified (see network.ca_file)",
+    "proxy": "could not be reached through the proxy (network.proxy)",
     "timeout": "did not answer in time",
     "garbled": "sent something that is not the reply to a call",
     "error": "answered with an error",
@@ -79,13 +82,7 @@ def sort_response(ids: Sequence[int], status: int, wait: float, payload: Any) ->
 
 def retry_after(header: str | None, now: float) -> float:
     """The seconds that a Retry-After header asks for, or 0."""
-    try:
-        return _bounded(float(header or 0))
-    except ValueError:
-        try:
-            return _bounded(parsedate_to_datetime(header or "").timestamp() - now)
-        except (ValueError, OverflowError):
-            return 0.0
+    return _bounded(_resting.retry_after(header, now))
 
 
 def _fault(error: Any, status: int, wait: float, *, own: bool) -> Fault:

@@ -24,7 +24,7 @@ Call = tuple[str, list[Any]]
 
 _TRIES = 3
 _PAUSE = 0.05
-_OUTAGES = ("unreachable", "timeout", "refused")
+_OUTAGES = ("unreachable", "certificate", "proxy", "timeout", "refused")
 # Seconds until the next probe: after a pass, after a value for an invented hash, and when it was unclear.
 _PROBE_PASSED, _PROBE_FAILED, _PROBE_UNCLEAR = 600.0, 60.0, 2.0
 

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, takewhile
 
-from filelock import FileLock, Timeout
-
+from crawler._locks import lock
 from crawler.chain import agreement, node
 from crawler.chain.networks import NETWORKS
 from crawler.chain.reader import ChainReader
@@ -16,7 +15,6 @@ from crawler.chain.settings import ChainsSettings
 from store import blocks, following
 from store.blocks import Reading
 from store.database import Store
-from store.errors import StoreError
 
 log = logging.getLogger(__name__)
 
@@ -40,18 +38,15 @@ class Poller:
         """Record every block until cancelled. While another process follows this store, stand by."""
         if not self._chains:
             await asyncio.Event().wait()
-        lock = await self._take_lock()
-        try:
-            await node.load()
-            tasks = [asyncio.create_task(self._reader(chain).follow()) for chain in self._chains]
-            try:
-                await asyncio.gather(*tasks)
-            finally:
-                for task in tasks:
-                    task.cancel()
-                await asyncio.wait(tasks)
-        finally:
-            lock.release()
+        waiting = False
+        while True:
+            with lock(self._store.path, "poll") as ours:
+                if ours is not None:
+                    return await self._follow()
+            if not waiting:
+                log.info("Another process follows the chains for this store; standing by")
+            waiting = True
+            await asyncio.sleep(1)
 
     def stored(self, chain: str, names: tuple[str, ...]) -> Reading | None:
         """The newest fresh block in the store that confirms the values `names`.
@@ -120,23 +115,15 @@ class Poller:
                 return
             last, size = readings[-1].number - 1, size * 4
 
-    async def _take_lock(self) -> FileLock:
-        """The system releases it when its holder dies, however that happens."""
-        path = self._store.path.resolve()
-        lock = FileLock(path.with_name(f"{path.name}.poll.lock"), thread_local=False)
-        waiting = False
-        while True:
-            try:
-                lock.acquire(blocking=False)
-                return lock
-            except Timeout:
-                if not waiting:
-                    log.info("Another process follows the chains for this store; standing by")
-                waiting = True
-                await asyncio.sleep(1)
-            except OSError as error:
-                message = f"Cannot make a lock file beside the store {path}: {error.strerror}."
-                raise StoreError("store_unwritable", message) from error
+    async def _follow(self) -> None:
+        await node.load()
+        tasks = [asyncio.create_task(self._reader(chain).follow()) for chain in self._chains]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
 
 
 def _ends_search(reading: Reading, oldest: float) -> bool:

@@ -1,21 +1,18 @@
 """The one GET behind crawls, live fetches and checks: capped in size, time and redirects."""
 
-import asyncio
-import os
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
+from dataclasses import dataclass, field
 from typing import Self
 
-import aiohttp
 from yarl import URL
 
-from crawler.pages.fetched import Fetched, FetchFailed, Gone
+from crawler.pages.fetched import Fetched, FetchFailed, Gone, Moved
 from crawler.pages.settings import CrawlSettings
+from crawler.web._client import Client, NoReply, Reply
+from crawler.web._resting import wait_asked
 from crawler.web.addresses import normal, origin, resolve
 
-_LONGEST_HOLD = 86400
 _KEPT_HEADERS = ("Content-Type", "ETag", "Last-Modified", "Date")
 
 
@@ -25,16 +22,23 @@ class Ask:
 
     url: str
     allows: Callable[[str], bool]
-    headers: Mapping[str, str] | None = None
+    headers: Mapping[str, str] | None = field(default=None, repr=False)
     max_bytes: int | None = None
+    spare: "Ask | None" = None  # another way to the same bytes
+    vouches: Callable[[str], bool] | None = None  # where it says no, the address must prove to be public
 
 
 class Downloader:
-    """Verifies TLS, keeps connections alive, and uses no cookies and no proxy."""
-
     def __init__(self, settings: CrawlSettings) -> None:
         self._settings = settings
-        self._session: aiohttp.ClientSession | None = None
+        self._client = Client(
+            {
+                "User-Agent": settings.user_agent,
+                # Some hosts choose the format by Accept, so it never varies.
+                "Accept": "text/html, */*;q=0.8",
+                "Accept-Encoding": "gzip, deflate",
+            }
+        )
 
     async def get(self, ask: Ask, before: Callable[[str], Awaitable[None]] | None = None) -> Fetched:
         """The answer, whatever its status. `before` runs ahead of each hop, and may wait or refuse."""
@@ -53,16 +57,18 @@ class Downloader:
             target = resolve(url, headers["Location"]) if "Location" in headers else None
             if target is None:
                 raise FetchFailed("it redirects to something that is not a web address")
+            permanent = permanent and status in (301, 308)
             if not ask.allows(target):
+                if permanent:
+                    raise Moved(target)
                 raise FetchFailed(f"it redirects to {target}, which its source does not allow", Gone.MAYBE)
-            url, permanent = target, permanent and status in (301, 308)
+            url = target
         raise FetchFailed(
             f"it redirects more than {self._settings.max_redirects} times (crawl.max_redirects)"
         )
 
     async def close(self) -> None:
-        if self._session:
-            await self._session.close()
+        await self._client.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -70,46 +76,24 @@ class Downloader:
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
-    async def _hop(
-        self, ask: Ask, url: str, headers: Mapping[str, str], seconds: float
-    ) -> tuple[int, Mapping[str, str], bytes]:
+    async def _hop(self, ask: Ask, url: str, headers: Mapping[str, str], seconds: float) -> Reply:
+        limit = ask.max_bytes or self._settings.max_bytes
         try:
-            async with (
-                asyncio.timeout(seconds),
-                self._opened().get(URL(url, encoded=True), headers=headers, allow_redirects=False) as answer,
-            ):
-                limit = ask.max_bytes or self._settings.max_bytes
-                body = await _read(answer, limit) if answer.status == 200 else b""
-                return answer.status, answer.headers, body
-        except TimeoutError as error:
-            limit_text = f"{self._settings.timeout:g} s (crawl.timeout)"
-            raise FetchFailed(f"it gave no whole answer within {limit_text}") from error
-        except aiohttp.ClientSSLError as error:
-            cause = getattr(error.__cause__, "verify_message", "the handshake failed")
-            raise FetchFailed(f"its TLS certificate could not be verified: {cause}") from error
-        except aiohttp.ClientConnectorDNSError as error:
-            raise FetchFailed(f"the name {error.host} could not be resolved") from error
-        except aiohttp.ClientConnectorError as error:
-            cause = os.strerror(error.errno).lower() if error.errno else "no address answered"
-            raise FetchFailed(f"{origin(url)} could not be reached: {cause}") from error
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise FetchFailed(f"its answer was cut short or garbled ({type(error).__name__})") from error
-
-    def _opened(self) -> aiohttp.ClientSession:
-        if self._session is None:
-            self._session = aiohttp.ClientSession(
-                # Callers cap requests per host. The long keep-alive saves a quiet service its handshakes.
-                connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=120),
-                cookie_jar=aiohttp.DummyCookieJar(),
-                timeout=aiohttp.ClientTimeout(),
-                headers={
-                    "User-Agent": self._settings.user_agent,
-                    # Some hosts choose the format by Accept, so it never varies.
-                    "Accept": "text/html, */*;q=0.8",
-                    "Accept-Encoding": "gzip, deflate",
-                },
+            return await self._client.send(
+                "GET",
+                URL(url, encoded=True),
+                headers=headers,
+                seconds=seconds,
+                max_bytes=limit,
+                wanted=200,
+                public_only=ask.vouches is not None and not ask.vouches(url),
             )
-        return self._session
+        except NoReply as failure:
+            reasons = {
+                "timeout": f"it gave no whole answer within {self._settings.timeout:g} s (crawl.timeout)",
+                "too_large": f"it is larger than {limit:,} bytes (crawl.max_bytes)",
+            }
+            raise FetchFailed(reasons.get(failure.kind, str(failure))) from failure
 
 
 def _headers_for(url: str, first: str, ask: Ask) -> dict[str, str]:
@@ -121,37 +105,15 @@ def _headers_for(url: str, first: str, ask: Ask) -> dict[str, str]:
     }
 
 
-async def _read(answer: aiohttp.ClientResponse, limit: int) -> bytes:
-    body = bytearray()
-    async for piece in answer.content.iter_chunked(65536):  # counted after decompression
-        body += piece
-        if len(body) > limit:
-            raise FetchFailed(f"it is larger than {limit:,} bytes (crawl.max_bytes)")
-    return bytes(body)
-
-
 def _fetched(
     url: str, status: int, headers: Mapping[str, str], body: bytes, started_at: float, moved: bool
 ) -> Fetched:
     content_type, etag, modified, date = (_plain(headers.get(name, "")) for name in _KEPT_HEADERS)
     # A date of this very second would also match an edit made later in the same second.
     settled = modified if modified != date else ""
-    wait = _wait_asked(headers, started_at) if status >= 400 else 0
+    wait = wait_asked(headers, started_at) if status >= 400 else 0
     return Fetched(url, status, started_at, body, content_type, etag or None, settled or None, moved, wait)
 
 
 def _plain(value: str) -> str:
     return value if value.isascii() and value.isprintable() and len(value) < 500 else ""
-
-
-def _wait_asked(headers: Mapping[str, str], now: float) -> float:
-    asked = _plain(headers.get("Retry-After", "")).strip()
-    reset = _plain(headers.get("X-RateLimit-Reset", ""))
-    seconds = 0.0
-    if asked.isdigit():
-        seconds = float(asked)
-    elif (date := parsedate_tz(asked)) and 1970 <= date[0] <= 9999:
-        seconds = mktime_tz(date) - now
-    elif headers.get("X-RateLimit-Remaining") == "0" and reset.isdigit():  # GitHub's way
-        seconds = float(reset) - now
-    return min(max(seconds, 0), _LONGEST_HOLD)

@@ -21,6 +21,19 @@ class FetchFailed(Exception):
         self.gone = gone
 
 
+class Resting(FetchFailed):
+    """Its host is being left alone, so no request was made."""
+
+
+class Moved(FetchFailed):
+    """It redirects for good, to an address that its source does not allow."""
+
+    def __init__(self, target: str) -> None:
+        remedy = "to follow it, put that address in the source's start and allow"
+        super().__init__(f"it has moved to {target}, which its source does not allow; {remedy}", Gone.MAYBE)
+        self.target = target
+
+
 class Fetched(NamedTuple):
     url: str  # after redirects
     status: int

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from crawler.pages import finding, history
+from crawler.pages import _asking, finding, history
 from crawler.pages.download import Ask
 from crawler.pages.fetched import Fetched, FetchFailed
 from crawler.pages.finding import Finding, Visit
@@ -63,15 +63,17 @@ class LiveFetcher:
         self._cached = 0
 
     async def fetch(self, url: str, *, arrived: float, deadline: float) -> LivePage:
-        """`arrived` and `deadline` are `time.monotonic()`. Raises FetchFailed."""
+        """`arrived` and `deadline` are `time.monotonic()`. Raises FetchFailed, which may be Resting."""
         source = source_of(url, self._sources)
         if source is None:
             raise FetchFailed("no configured source allows it")
         if deadline <= time.monotonic():
             raise FetchFailed("the brief's deadline had passed")
+        if resting := self._downloader.resting(ask := self._ask(url, source)):
+            raise resting
         flight = self._latest.get(url)
         if flight is None or (flight.started is not None and flight.started <= arrived):
-            flight = self._take_off(url, source)
+            flight = self._take_off(ask, source)
         flight.waiters += 1
         try:
             async with asyncio.timeout(deadline - time.monotonic()):
@@ -88,6 +90,11 @@ class LiveFetcher:
                 if self._latest.get(url) is flight:
                     del self._latest[url]
 
+    def resting(self, url: str) -> bool:
+        """Whether `fetch` would refuse it without a request, because its host is being left alone."""
+        source = source_of(url, self._sources)
+        return source is not None and self._downloader.resting(self._ask(url, source)) is not None
+
     async def close(self) -> None:
         for task in self._flying:
             task.cancel()
@@ -96,15 +103,18 @@ class LiveFetcher:
             await self._noting
         await self._downloader.close()
 
-    def _take_off(self, url: str, source: Source) -> _Flight:
-        flight = self._latest[url] = _Flight()
-        flight.task = asyncio.create_task(self._fly(flight, url, source))
+    def _ask(self, url: str, source: Source) -> Ask:
+        return _asking.page(source, url, scope_of(source, self._sources), {"Cache-Control": "no-cache"})
+
+    def _take_off(self, ask: Ask, source: Source) -> _Flight:
+        flight = self._latest[ask.url] = _Flight()
+        flight.task = asyncio.create_task(self._fly(flight, ask, source))
         self._flying.add(flight.task)
         flight.task.add_done_callback(self._flying.discard)
         return flight
 
-    async def _fly(self, flight: _Flight, url: str, source: Source) -> LivePage:
-        ask = Ask(url, scope_of(source, self._sources), {"Cache-Control": "no-cache"})
+    async def _fly(self, flight: _Flight, ask: Ask, source: Source) -> LivePage:
+        url = ask.url
         try:
             async with self._page_turns[url], self._turns[origin(url)]:
                 flight.started = time.monotonic()

@@ -1,18 +1,18 @@
-"""Fetch as the publisher asks: robots.txt and Retry-After. Both are remembered in the store."""
+"""Fetch as the publisher asks: robots.txt, Retry-After and rate limits. All are remembered in the store."""
 
 import asyncio
 import time
 from collections import defaultdict
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from protego import Protego
 
 from crawler._decoding import decode
 from crawler.pages.download import Ask, Downloader
-from crawler.pages.fetched import Fetched, FetchFailed, Gone
+from crawler.pages.fetched import Fetched, FetchFailed, Gone, Resting
 from crawler.pages.settings import CrawlSettings
-from crawler.web.addresses import origin
+from crawler.web._resting import Rests
+from crawler.web.addresses import check, is_loopback, origin
 from store import origins
 from store.clock import iso
 from store.database import Store
@@ -22,6 +22,7 @@ _ROBOTS_RETRY = 300
 _ROBOTS_BYTES = 512_000  # section 2.5
 _CRAWL_PATIENCE = 10  # a crawl sits out a Retry-After of up to this many seconds
 _LONGEST_CRAWL_DELAY = 60
+_RAW_TYPE = "text/plain; charset=utf-8"  # as the raw host gives it, so that both ways read alike
 
 
 class _Rules(NamedTuple):
@@ -42,15 +43,37 @@ class PoliteDownloader:
         self._robots_failed: dict[str, tuple[float, str]] = {}
         self._robots_locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._next_turn: dict[str, float] = defaultdict(float)
+        self._rests = Rests(patient=crawling)
 
     async def get(self, ask: Ask, *, robots: bool = True) -> Fetched:
-        fetched = await self._downloader.get(ask, self._permit if robots else self._await_hold)
-        if fetched.wait:
-            await self._hold(fetched)
-        return fetched
+        if ask.spare is None:
+            return await self._get(ask, robots)
+        if not self._held(ask.url):
+            fetched = await self._get(ask, robots)
+            # GitHub's raw host answers 404 to a token that has expired. The API says what is wrong.
+            if fetched.status not in (403, 404, 429):
+                return fetched
+        fetched = await self._get(ask.spare, robots=False)
+        return fetched._replace(url=ask.url, content_type=_RAW_TYPE, etag=None, moved=False)
+
+    def resting(self, ask: Ask) -> Resting | None:
+        """Why `ask` would be refused without a request."""
+        return None if ask.spare and not self._held(ask.spare.url) else _resting(self._held(ask.url))
 
     async def close(self) -> None:
         await self._downloader.close()
+
+    async def _get(self, ask: Ask, robots: bool) -> Fetched:
+        fetched = await self._downloader.get(ask, self._permit if robots else self._await_hold)
+        site, now = origin(fetched.url), time.time()
+        if fetched.wait:
+            await self._hold(fetched)
+        elif fetched.status == 429:
+            rest = self._rests.throttled(site, fetched.started_at, now)
+            await self._store.submit(origins.hold, self._store, site, now + rest)
+        else:
+            self._rests.answered(site, fetched.started_at)
+        return fetched
 
     async def _permit(self, url: str) -> None:
         rules = await self._robots(origin(url))
@@ -63,10 +86,15 @@ class PoliteDownloader:
         await self._await_hold(url)
 
     async def _await_hold(self, url: str) -> None:
-        while (until := origins.held_until(self._store, url, origin(url))) > (now := time.time()):
-            if not self._crawling or until - now > _CRAWL_PATIENCE:
-                raise FetchFailed(f"its publisher asked for no requests until {iso(until)} (Retry-After)")
-            await asyncio.sleep(until - now)
+        while resting := _resting(until := self._held(url)):
+            if not self._crawling or until - time.time() > _CRAWL_PATIENCE:
+                raise resting
+            await asyncio.sleep(until - time.time())
+
+    def _held(self, url: str) -> float:
+        """Until when, or 0."""
+        until = origins.held_until(self._store, url, origin(url))
+        return until if until > time.time() else 0
 
     async def _hold(self, fetched: Fetched) -> None:
         """One page's Retry-After holds that page. A second page's shows that the whole origin is meant."""
@@ -105,15 +133,20 @@ class PoliteDownloader:
         return stored_at
 
     async def _read_robots(self, site: str) -> str:
-        def allows(url: str) -> bool:
-            return urlsplit(url).netloc == urlsplit(site).netloc
+        """It may redirect to any host (RFC 9309, 2.3.1.2), but cannot lead us into a private network."""
+        own = check(site).host
 
-        try:
-            fetched = await self.get(Ask(f"{site}/robots.txt", allows), robots=False)
-        except FetchFailed as refusal:
-            if refusal.gone:  # it leads to another host, which we may not contact
-                return ""
-            raise
+        def vouches(url: str) -> bool:
+            host = check(url).host
+            return host == own or (is_loopback(host) and is_loopback(own))
+
+        fetched = await self._get(Ask(f"{site}/robots.txt", lambda _: True, vouches=vouches), robots=False)
         if (failure := fetched.failure()) and (fetched.status >= 500 or fetched.status == 429):
             raise failure
         return decode(fetched.body[:_ROBOTS_BYTES], "utf-8")
+
+
+def _resting(until: float) -> Resting | None:
+    if not until:
+        return None
+    return Resting(f"its publisher asked for no requests until {iso(until)} (Retry-After, or HTTP 429)")

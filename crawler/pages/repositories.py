@@ -8,12 +8,11 @@ from functools import partial
 
 from scrapy import Request
 
-from crawler.pages import finding
-from crawler.pages.download import Ask
+from crawler.pages import _asking, finding
 from crawler.pages.fetched import Fetched, FetchFailed, Gone
 from crawler.pages.finding import Finding
 from crawler.pages.settings import Source, source_of
-from crawler.pages.spider import Answer, PageSpider, Then
+from crawler.pages.spider import Answer, PageSpider
 from store import snapshots
 
 _PAGE_ENDINGS = (".md", ".mdx", ".markdown")
@@ -25,31 +24,25 @@ class RepositorySpider(PageSpider):
 
     def first_requests(self) -> Iterator[Request]:
         for source in self.sources:
-            then = partial(self._resolved, source)
-            yield self._api(source, f"commits/{source.ref}", "application/vnd.github.sha", then)
-
-    def _api(self, source: Source, path: str, accept: str, then: Then) -> Request:
-        headers = {"Accept": accept}
-        if source.token and (token := source.token.get_secret_value().strip()):
-            headers["Authorization"] = f"Bearer {token}"
-        ask = Ask(_api_url(source, path), lambda url: url.startswith(source.api_url), headers, _TREE_BYTES)
-        # robots.txt is for pages. Here it would cost one of the 60 requests that an hour allows.
-        return self.ask(ask, then, robots=False)
+            # robots.txt is for pages. Here it would cost one of the 60 requests that an hour allows.
+            yield self.ask(_asking.commit(source), partial(self._resolved, source), robots=False)
 
     def _resolved(self, source: Source, answer: Answer) -> Iterator[Request]:
         try:
             commit = _commit(_body(answer))
         except FetchFailed as failure:
-            self._unlisted(source, _api_url(source, f"commits/{source.ref}"), failure)
+            self._unlisted(source, _asking.commit(source).url, failure)
             return
-        then = partial(self._listed, source, commit)
-        yield self._api(source, f"git/trees/{commit}?recursive=1", "application/vnd.github+json", then)
+        ask = _asking.api(
+            source, f"git/trees/{commit}?recursive=1", "application/vnd.github+json", _TREE_BYTES
+        )
+        yield self.ask(ask, partial(self._listed, source, commit, ask.url), robots=False)
 
-    def _listed(self, source: Source, commit: str, answer: Answer) -> Iterator[Request]:
+    def _listed(self, source: Source, commit: str, listing: str, answer: Answer) -> Iterator[Request]:
         try:
             tree, truncated = _tree(_body(answer))
         except FetchFailed as failure:
-            self._unlisted(source, _api_url(source, f"git/trees/{commit}"), failure)
+            self._unlisted(source, listing, failure)
             return
         blobs: dict[str, str | None] = {
             url: blob
@@ -75,7 +68,8 @@ class RepositorySpider(PageSpider):
                 continue
             # Pinned, because the raw host caches the moving branch for minutes.
             pinned = source.file_url("", commit) + url.removeprefix(source.file_url(""))
-            yield self.ask(Ask(pinned, lambda _: False), partial(self._fetched, source, url, blob))
+            ask = _asking.page(source, pinned, lambda _: False)
+            yield self.ask(ask, partial(self._fetched, source, url, blob))
 
     def _fetched(self, source: Source, url: str, blob: str | None, answer: Answer) -> list[Request]:
         if isinstance(answer, FetchFailed):
@@ -101,10 +95,6 @@ class RepositorySpider(PageSpider):
     def _known(self, source: Source) -> set[str]:
         pages = snapshots.current(self.crawl.store)
         return {page.url for page in pages if source_of(page.url, self.crawl.sources) is source}
-
-
-def _api_url(source: Source, path: str) -> str:
-    return f"{source.api_url.rstrip('/')}/repos/{source.repository}/{path}"
 
 
 def _body(answer: Answer) -> bytes:

@@ -19,6 +19,7 @@ from crawler.terms.challenge import parse_challenge
 from crawler.terms.client import Call, Client, NoReply, Reply
 from crawler.terms.outcome import Outcome
 from crawler.terms.settings import TermsSettings
+from crawler.web._resting import retry_after
 from crawler.web.addresses import origin
 from store import terms
 from store.database import Store
@@ -169,8 +170,7 @@ class _Handler(BaseDownloadHandler):
 
 
 def _retry_after(reply: Reply) -> float | None:
-    asked = reply.headers.get("retry-after", "")
-    return float(asked) if asked.isascii() and asked.isdigit() else None
+    return retry_after(reply.headers.get("retry-after"), time.time())
 
 
 def _why_not(answer: Answer) -> str:

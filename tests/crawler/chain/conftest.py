@@ -9,7 +9,6 @@ import selectors
 import time
 from contextlib import ExitStack, contextmanager
 
-import aiohttp
 import pytest
 
 from api.briefs.onchain import onchain_draft
@@ -19,6 +18,7 @@ from crawler.chain.faults import retry_after
 from crawler.chain.poller import Poller
 from crawler.chain.provider import NodeProvider
 from crawler.chain.settings import ChainsSettings
+from crawler.web._client import NoReply
 from store import blocks, readings
 from store.database import Store
 from tests.rig.faults import Faulty
@@ -113,9 +113,9 @@ class World:
         timeout = getattr(self.settings, self.name).timeout
         await asyncio.sleep(min(timeout, self.latency[operator]))
         if self.latency[operator] > timeout:
-            raise TimeoutError
+            raise NoReply("timeout", "")
         if (response := self.nodes[operator](json.loads(body))) is None:
-            raise aiohttp.ServerDisconnectedError
+            raise NoReply("garbled", "")
         status, headers, raw = response
         return status, retry_after(headers.get("Retry-After"), time.time()), raw
 

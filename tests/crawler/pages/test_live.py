@@ -6,6 +6,7 @@ import weakref
 
 import pytest
 
+from crawler.pages.fetched import Resting
 from crawler.pages.live import FetchFailed, LiveFetcher
 from crawler.pages.settings import CrawlSettings
 from store import bodies, snapshots
@@ -62,7 +63,7 @@ async def test_rotating_chrome_and_challenges_do_not_fill_the_store(site, live):
     assert (site.states()["/spec"], site.kinds()) == ("suspect", [])
 
 
-@pytest.mark.parametrize("status", [304, 404, 429, 503])
+@pytest.mark.parametrize("status", [304, 404, 503])
 async def test_a_failure_has_no_fallback_and_does_not_bench_the_page(site, live, status):
     site.put("/spec", "", status=status)
     for _ in range(4):
@@ -92,6 +93,25 @@ async def test_retry_after_benches_the_page_and_a_second_one_the_origin(site, li
         with pytest.raises(FetchFailed, match="Retry-After"):
             await live.get(path)
     assert len(site.publisher.requests) == 4
+
+
+async def test_a_bare_429_rests_the_whole_host(site, live):
+    await live.get("/spec")
+    site.put("/spec", "", status=429)
+    with pytest.raises(FetchFailed, match="HTTP 429"):
+        await live.get("/spec")
+    asked = len(site.publisher.requests)
+    for path in ["/spec", "/small.md"] * 30:
+        assert live.resting(site.url + path)
+        with pytest.raises(Resting, match="no requests until"):
+            await live.get(path)
+    assert len(site.publisher.requests) == asked
+    assert site.states()["/small.md"] == "fresh"
+
+
+async def test_a_header_line_over_the_usual_limit_is_read(site, live):
+    site.put("/spec", html(), headers={"Content-Security-Policy": "a" * 60_000})
+    assert RULE in (await live.get("/spec")).text.body
 
 
 async def test_robots_txt_and_the_configuration_apply(site, live):

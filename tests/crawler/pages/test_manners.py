@@ -12,7 +12,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from crawler.pages import manners
 from crawler.pages.settings import Source
+from crawler.web import _resting
 from tests.crawler.pages.conftest import html
 from tests.rig.publisher import Publisher
 
@@ -45,6 +47,44 @@ def test_robots_txt_is_obeyed_also_through_a_redirect(site):
     site.publisher.redirect("/door", "/secret")
     assert site.crawl().ok
     assert (list(site.states()), site.hits("/secret"), len(site.hits("/robots.txt"))) == (["/open"], [], 1)
+
+
+def test_a_robots_txt_on_another_host_is_followed(site):
+    site.put("/open", html())
+    site.put("/secret", html())
+    with Publisher() as other:
+        rules = other.put("/rules.txt", "User-agent: *\nDisallow: /secret")
+        site.publisher.redirect("/robots.txt", rules.replace("127.0.0.1", "localhost"))
+        assert site.crawl().ok
+    assert (list(site.states()), site.hits("/secret")) == (["/open"], [])
+
+
+def test_a_public_sites_robots_txt_cannot_lead_into_a_private_network(site, monkeypatch):
+    monkeypatch.setattr(manners, "is_loopback", lambda host: False)  # so that this site counts as remote
+    site.put("/open", html())
+    with Publisher() as private:
+        site.publisher.redirect("/robots.txt", private.put("/x", "").replace("127.0.0.1", "localhost"))
+        assert "not public (asking for robots.txt)" in site.crawl().failures[0]["error"]
+    assert (private.requests, site.hits("/open")) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("status", "words"), [(301, "has moved to"), (308, "has moved to"), (302, "redirects to")]
+)
+def test_a_source_that_has_moved_says_where_to(site, status, words):
+    site.configure(start=[f"{site.url}/old/"], allow=[f"{site.url}/old/"])
+    site.publisher.redirect("/old/", "/new/", status)
+    assert f"{words} {site.url}/new/," in site.crawl().failures[0]["error"]
+    assert site.hits("/new/") == []
+
+
+def test_a_crawl_pauses_after_a_bare_429_and_then_rests_the_host(site, monkeypatch):
+    monkeypatch.setattr(_resting, "_RESTS", (0.2, 600))
+    for n in range(30):
+        site.put(f"/{n}", "", status=429)
+    assert not site.crawl(per_host=1).ok
+    first, second = [request for request in site.publisher.requests if request.status == 429]
+    assert second.at >= first.at + 0.19
 
 
 def test_an_unreachable_robots_txt_allows_only_what_its_last_copy_did(site):

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from crawler.pages import _asking
 from crawler.pages.live import LiveFetcher
 from crawler.pages.settings import CrawlSettings, Source
 from tests.rig.publisher import Publisher
@@ -48,7 +49,7 @@ def downloads(site):
     return [request.path for request in site.publisher.requests if request.path != "/robots.txt"]
 
 
-async def test_only_changed_blobs_are_fetched_and_only_the_api_sees_the_token(api, site):
+async def test_only_changed_blobs_are_fetched_and_both_hosts_get_the_token(api, site):
     push(api, site, FILES)
     assert (await site.crawling()).added == 2
     commit = push(api, site, FILES | {"docs/a.md": "The first page, edited."})
@@ -56,7 +57,7 @@ async def test_only_changed_blobs_are_fetched_and_only_the_api_sees_the_token(ap
     assert (outcome.edited, outcome.unchanged, list(site.states())) == (1, 1, [A, B])
     assert downloads(site) == [f"/o/r/{commit}/docs/a.md"]
     assert [request.headers["authorization"] for request in api.requests] == ["Bearer secret"] * 4
-    assert not any("authorization" in request.headers for request in site.publisher.requests)
+    assert site.publisher.requests[-1].headers["authorization"] == "Bearer secret"
 
 
 async def test_a_live_fetch_follows_the_branch_and_costs_the_next_crawl_nothing(api, site):
@@ -68,6 +69,34 @@ async def test_a_live_fetch_follows_the_branch_and_costs_the_next_crawl_nothing(
     await live.close()
     await site.crawling()
     assert downloads(site) == [A]
+
+
+async def test_while_the_raw_host_rests_a_token_reads_through_the_api(api, site):
+    push(api, site, FILES)
+    await site.crawling()
+    site.put(B, "", status=429)
+    contents = "/repos/o/r/contents/docs/b%20c%23.mdx?ref=main"
+    api.put(contents, "The second page, edited.", "application/vnd.github.raw+json")
+    live = LiveFetcher(site.store, CrawlSettings(), site.sources)
+    for _ in range(3):
+        page = await live.fetch(site.url + B, arrived=time.monotonic(), deadline=time.monotonic() + 60)
+        assert (page.url, page.text.body) == (site.url + B, "The second page, edited.")
+    assert not live.resting(site.url + B)
+    await live.close()
+    asked = [*site.hits(B), *api.hits(contents)]
+    assert [request.headers["authorization"] for request in asked] == ["Bearer secret"] * 4
+
+
+def test_the_environments_token_goes_to_github_alone(monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", "ambient\n")
+    kinds = [
+        {"repository": "o/r"},
+        {"repository": "o/r", "token": "own"},
+        {"repository": "o/r", "raw_url": "https://raw.example/"},
+        {"start": ["https://docs.example/"]},
+    ]
+    tokens = [_asking.token(Source(name="s", publisher="p", **kind)) for kind in kinds]
+    assert tokens == ["ambient", "own", "", ""]
 
 
 async def test_a_truncated_listing_removes_nothing_and_a_whole_one_does(api, site):
