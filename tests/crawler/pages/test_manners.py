@@ -82,7 +82,7 @@ def test_a_crawl_pauses_after_a_bare_429_and_then_rests_the_host(site, monkeypat
     monkeypatch.setattr(_resting, "_RESTS", (0.2, 600))
     for n in range(30):
         site.put(f"/{n}", "", status=429)
-    assert not site.crawl(per_host=1).ok
+    assert not site.crawl(per_host=1, delay=0.001).ok
     first, second = [request for request in site.publisher.requests if request.status == 429]
     assert second.at >= first.at + 0.19
 
