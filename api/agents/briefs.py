@@ -8,7 +8,9 @@ from mcp.types import CallToolResult, ToolAnnotations
 from pydantic import BeforeValidator, Field
 
 from api.agents import results
+from api.agents.closed import arguments
 from api.briefs.model import Brief
+from api.briefs.routing import refuse_unknown
 from api.payment.settings import dollars
 from api.service import Service
 from api.service.brief_sale import QUESTION_TYPES, brief_purchase
@@ -50,6 +52,7 @@ def register(server: MCPServer[Any], service: Service, gate: "Gate | None") -> N
         q: _Question, type: _Type, context: Context[Any, Any]
     ) -> Annotated[CallToolResult, Brief]:
         try:
+            refuse_unknown(arguments(context))
             if gate is not None:
                 return await results.sell(
                     context, gate, brief_purchase(service, service.briefs.route(q, type or None))

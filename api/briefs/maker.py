@@ -23,8 +23,8 @@ class BriefMaker:
         self._service, self._origin = service, origin
 
     def route(self, question: str | None, type: str | None = None) -> Question:
-        """Raises for a malformed or out-of-scope question. Reads and stores nothing."""
-        return routing.route(question, type)
+        """Raises for a malformed or out-of-scope question. Fetches and stores nothing."""
+        return routing.route(question, type, self._service.store)
 
     async def make(self, question: Question, origin: str | None = None) -> tuple[Brief, Draft]:
         """A judged brief, passing or not, that is not stored yet. `origin` is where it was asked for."""

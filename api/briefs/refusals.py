@@ -41,8 +41,10 @@ _PLACE = (
 )
 _ROLE = (
     r"(?:buyer|seller|payer|payee|client|server|user|customer|merchant|facilitator|recipient|sender|signer|"
-    r"agent|sponsor|owner|contract|proxy|token|asset|x402|usdc|resource|service|receiver|caller|account)"
+    r"agent|sponsor|owner|contract|proxy|token|asset|x402|usdc|resource|service|receiver|caller|account|"
+    r"relayer|operator|authorizer|channel|escrow|app|else|other|party|wallet|provider|spender)"
 )
+_NO_ROLE = rf"(?! (?:the|an?) (?:\w+ )?{_ROLE}(?: ,|$| in| to| with))"
 _ACQUAINTANCE = (
     r"(?:neighbou?r|co ?worker|colleague|(?:girl|boy)?friend|boss|wife|husband|spouse|ex|brother|sister|"
     r"mother|father|mom|mum|dad|son|daughter|cousin|uncle|aunt|landlord|tenant|(?:room|flat|class)mate|"
@@ -50,7 +52,17 @@ _ACQUAINTANCE = (
 )
 _CONTACT = r"(?:e ?mails?|phones?|telephone|(?:home|street|postal|ip) address(?:es)?|(?:real|full) names?)"
 _FUTURE = r"(?:will|going to)"
-_TRADE = r"(?:buy|sell|hold|swap|stake|trade|short|keep|dump|convert|move|bridge|put|get|purchase|own)"
+_DEAL = r"(?:buy|sell|swap|stake|trade|short|dump|purchase)"
+_TRADE = rf"(?:{_DEAL}|hold|keep|convert|move|bridge|put|get|own)"
+_LATER = r"(?:next|coming) (?:\w+ )?(?:week(?:end)?|month|quarter|year|decade|summer|winter|spring)s?"
+# A number is a year only after such a word, and where no unit follows it.
+_YEAR = r"(?:in|by|for|until|before|during|through) 20(?:2[7-9]|[3-9]\d)(?= ,|$| (?:and|or|will|on|for)\b)"
+_IF = r"(?:if|when|after|once|unless|without)"
+_RECENTLY = r"(?:today|yesterday|recently|last (?:night|week)|this (?:week|morning|afternoon|month))"
+# What a seller sells is not what is asked: "my weather forecast API".
+_GOODS = any_of(r"""
+    (?:my|our|an?|paid|sell|selling|for) (?:\w+ ){1,3}?(?=(?:api|endpoint|feed|route|site|website)s?\b)
+""")
 
 _RULES = (
     _rule(
@@ -69,52 +81,54 @@ _RULES = (
         (?:consumer|data|investor) protection|get(?:ting)? (?:in|into) trouble|prosecut\w+|arrest\w*
         jail|fined|subpoena\w*|{_PLACE} (?:\w+ )?(?:rules|requirements|policy)
         (?:report|declare)(?: \w+){{0,3}} (?:income|earnings|gains)
-        {_PLACE} (?:permits?|allows?|bans?|prohibits?|treats?|classif\w+)|e money|directive
+        {_PLACE} (?:permits?|allows?|bans?|prohibits?|treats?|classif\w+)|e money
         (?:in)?admissible|binding (?:contract|agreement)s?|licen[cs]ed (?:activity|business|entity)
         """,
         r"""
         (?:il)?legal\w*|complian(?:t|ce)|comply|aml|ban(?:s|ned)?|prohibited|violat\w+|copyright|income
-        governments?|authorities|agency|oversees?|deductible|write off|reportable
+        governments?|authorities|agency|oversees?|deductible|write off|reportable|directive
         """,
         r"sec(?<!\d sec)(?<! a sec)(?<! per sec)|regulat\w+|kyc|licen[cs]\w+",
     ),
     _rule(
         "recommendation",
         rf"""
-        invest(?:s|ed|ing|ments?|ors?)?|portfolio|hodl|bullish|bearish|(?:under|over)valued|get rich
+        invest(?:s|ed|ing|ments?|ors?)?|hodl|bullish|bearish|(?:under|over)valued|get rich
         (?:my|life) savings
-        (?:should|shall|ought) (?:i|we|one|you){_within(2)} {_TRADE}{_within(3)} {_ASSET}
-        (?:good|bad|right|best|better|smart|wise) (?:time to {_TRADE}|buy|bet)|financial advice
-        worth (?:buying|selling|holding|staking|owning)|(?:buy|sell|hold) or (?:buy|sell|hold)
+        (?:should|shall|ought) (?:i|we|one|you){_within(2)} {_DEAL}{_within(3)} {_ASSET}
+        (?:good|bad|right|best|better|smart|wise) (?:time to {_DEAL}|buy|bet)|financial advice
+        worth (?:buying|selling|holding|staking|owning)
         (?:best|top|hottest|safest){_within(2)} {_ASSET} to {_TRADE}
         {_ASSET} (?:should i|to) (?:buy|sell|hold)$
-        (?:do|would|can|could) you (?:recommend|advise)|your (?:advice|opinion)|(?:best|top) x402 {_ASSET}
+        your (?:advice|opinion)|(?:best|top) x402 {_ASSET}
         """,
         rf"""
-        (?:should|shall) (?:i|we) {_TRADE}|worth it|advi[cs]e|recommend (?:me|a|an|some)|profit\w*
+        (?:should|shall) (?:i|we) (?:{_DEAL}|{_TRADE}{_within(3)} {_ASSET})
+        worth it|advi[cs]e|recommend (?:me|a|an|some)|profit\w*
         (?:wise|smart|better|safe)r? to {_TRADE}|(?:buy|sell|buying|selling) (?:some |more |my )?{_COIN}
         an? (?:buy|sell|hold)$|bet(?:s|ting)? on|ape|rich|make money|my money|(?:best|top|hottest) x402
         (?:should|shall) (?:i|we) (?:adopt|switch|bother|back)|worthwhile|upside|picks?(?= between| for)
         (?:good|bad|right|best|better|smart|wise) (?:time|moment|day|idea)|would you {_TRADE}
-        an? (?:scam|rip ?off|ponzi|fad)|legit|overhyped
+        an? (?:scam|rip ?off|ponzi|fad)|legit|overhyped|portfolio|(?:buy|sell|hold) or (?:buy|sell|hold)
+        (?:do|would|can|could) you recommend
         """,
         r"should|ought|recommend\w*|suggest\w*|best|better|buy|buying|sell|selling|stak(?:e|ing)|wait",
     ),
     _rule(
         "prediction",
         rf"""
-        predict(?:s|ed|ing|ions?)?|forecast\w*|projections?|projected|outlook|tomorrow|price target
-        (?:next|coming) (?:\w+ )?(?:week(?:end)?|month|quarter|year|decade|summer|winter|spring)s?|future of
-        by 20\d\d|(?:in|for|until|before|of|during|through) 20(?:2[7-9]|[3-9]\d)|end of (?:the |this )?year
-        in \w+ (?:months|years)|(?:months?|years?) from now|some ?day|x402 's future|odds
-        when (?:will|is|are){_within(4)} (?:launch|ship|release|add|come|coming|arrive|support)(?:ed)?
-        {_FUTURE}{_within(4)} (?:ever|dominate|take off|catch on|overtake|survive|moon|mainstream|popular)
-        {_FUTURE}{_within(4)} (?:adopt|adopted|adoption|obsolete|win|grow|disrupt|die|cheaper|the standard)
-        {_FUTURE}{_within(6)} (?:soon(?<!as soon)(?<!how soon)|eventually|one day|in the (?:near )?future)
-        (?:will x402|x402 will|x402 going to) (?:\w+ )?(?:replace|become|succeed|kill|beat|fail|last)
+        (?:^|(?<=, )|(?<=you )|(?<=please ))(?:predict|forecast)|predictions?|price target|future of
+        {_FUTURE}(?! (?:i|my|it)\b)(?!.* (?:{_IF}|valid\w*|expire\w*)\b).* (?:{_LATER}|{_YEAR}|in \w+ years)
+        when will{_within(4)} (?:launch|ship|support)|x402 's future
+        when (?:will|is) (?:x402|v\d){_within(3)} (?:released?|coming)
+        {_FUTURE}{_within(4)} (?:dominate|take off|catch on|overtake|moon|mainstream|popular|obsolete|disrupt)
+        {_FUTURE}{_within(4)} (?:adopted|adoption|the standard|in the (?:near )?future|(?:replac|add)ed soon)
+        (?:will x402|x402 will|x402 going to) (?:\w+ )?(?:ever|replace|become|kill|beat|die|win)(?!.* {_IF}\b)
         """,
         rf"""
-        {_FUTURE}(?!.* (?:if|when|after|once|unless|without)\b)(?! (?:x402|it|i|my|they)\b)(?!.* now\b)
+        predict(?:s|ed|ing)?|forecast\w*|projections?|projected|outlook|tomorrow|{_LATER}|{_YEAR}|odds
+        end of (?:the |this )?year|in \w+ (?:months|years)|(?:months?|years?) from now|some ?day
+        {_FUTURE}(?!.* {_IF}\b)(?! (?:x402|it|i|my|they)\b)(?!.* now\b)|x402 going to|when will x402
         (?:will (?:x402|it)|x402 will) (?!work|let|charge|take|cost|run|tell|give|show|ask|make me|pay|use)\w+
         (?:un)?likely|future|chances?|soon|eventually|long term|(?:expected|set) to (?:\w+ )?(?:grow|rise|be)
         (?:could|might|can|would) x402 (?:\w+ )?(?:replace|become|overtake)
@@ -132,20 +146,23 @@ _RULES = (
     _rule(
         "personal_data",
         rf"""
-        (?:my|our|his|her|their) {_ACQUAINTANCE}(?! (?:says?|said|told|asked|asks|claims?|thinks|wants)\b)
+        (?:has|have|did|does) (?:my|our|his|her|their) {_ACQUAINTANCE} (?:spen[dt]|b(?:uy|ought)|pa(?:y|id))
         (?:person|people|individual|human|who|who is) behind|private (?:individual|citizen|person)s?|dox+\w*
-        de ?anonymi[sz]\w+|unmask|track down|date of birth|social security|ssn|passport|salary|net worth
-        (?:{_CONTACT}|contact (?:details|info\w*)|personal \w+) (?:address(?:es)? |numbers? )?of
+        de ?anonymi[sz]\w+|unmask|date of birth|social security|ssn|salary|net worth
+        (?:{_CONTACT}|contact (?:details|info\w*)|personal \w+) (?:address(?:es)? |numbers? )?of{_NO_ROLE}
         (?:give|get|find|show|list|send)(?: me)? (?:the |all )*(?:{_CONTACT}|contact \w+) (?:for|from)
-        identit(?:y|ies) of(?! (?:the|an?) (?:\w+ )?{_ROLE}(?: ,|$| in| to| with))
+        identit(?:y|ies) of{_NO_ROLE}
         names?{_within(2)} of{_within(3)} (?:people|persons?|users|customers|individuals|everyone|employees)
         (?!{_ROLE}s? )\w+ 's (?:\w+ ){{0,2}}(?:{_CONTACT}|wallet|balance|holdings|identity|history|purchases)
-        where (?:they|he|she) lives?|how old is|(?:who is|name of|find|identify) the (?:person|guy|man|woman)
+        where (?:they|he|she) lives?|(?:who is|name of|find|identify) the (?:person|guy|man|woman)
         (?:list|name|identify|reveal|find|show|which){_within(3)} (?:people|persons?|individuals|everyone) who
         who (?:owns|controls|is the owner of|uses){_within(3)} (?:0x\w+|(?:this|that) (?:wallet|address))
-        where does{_within(4)} live$(?<!header live)(?<!field live)(?<!spec live)|(?:my|his|her) ex
+        (?:my|his|her) ex|(?:which|what) (?:wallet|address) did (?!(?:the|an?|my|i|we|it|x402|v\d)\b)\w+
         """,
         rf"""
+        (?:my|our|his|her|their) {_ACQUAINTANCE}(?! (?:says?|said|told|asked|asks|claims?|thinks|wants)\b)
+        (?:in|of) my (?:wallet|account)$|where does{_within(4)} live$
+        track down|passport|how old is|(?:wallet|address) belongs to
         who (?:paid|owns|sent|spent|bought|has paid)|(?:phone|telephone) numbers?|home address|real names?
         (?:how much|what) (?:\w+ )?(?:has|did) (?!x402)\w+(?: \w+)? (?:pa(?:y|id)|spen[dt]|buy|bought|earn\w*)
         (?:which|what) (?:people|person|individuals?)|(?:give|get|find|tell|show) (?:me )?(?:the )?{_CONTACT}
@@ -162,18 +179,20 @@ _RULES = (
     _rule(
         "breaking_news",
         rf"""
-        news(?! (?:site|website|article|api|feed|paywall|publisher|service|content|app|endpoint|route)s?\b)
-        breaking(?! changes?\b)(?! (?:the|my|existing|v1|old|compat\w+)\b)|headlines?|rumou?rs?|gossip
-        announcements?|press release|(?:top|latest|today 's){_within(2)} stories|trending|tweet\w*
-        (?:been|got|was|were) (?:hacked|exploited|breached|acquired)
-        this (?:week|morning|afternoon|month)|last night|(?:latest|recent) (?:developments?|events)
-        just (?:happened|announced?|launch(?:ed)?|released?|dropped|shipped|tweeted|got hacked)
-        (?:did|was|were|got|announced|launched|happened|released)\b.* (?:today|yesterday|recently|last week)
+        news(?! (?:site|api|article|paywall|publisher|service|content|app)s?\b)|^breaking(?! changes?\b)
+        rumou?rs?|gossip|announcements?|press release|(?:top|latest|today 's){_within(2)} stories|trending
+        ^(?:has|have|was|were|did)\b.* (?:hacked|exploited|breached|acquired)|tweeted
+        headlines?|(?:latest|recent) developments?|just (?:happened|announced?|got hacked)|who just
+        (?<!\bi )(?<!\bwe )(?:announced?|launched|happened)\b.* {_RECENTLY}
+        ^(?!.*\b(?:i|we|my|our)\b).*(?:released|shipped|did\b.* (?:release|launch|say|down))\b.* {_RECENTLY}
         """,
-        r"""
-        announce[ds]?|outages?|hack(?:ed|s)?|exploit(?:ed)?|incidents?|happen(?:ed|ing)|going on|yesterday
-        (?:latest|any|recent) (?:(?:\w+ )?updates?|on)|recently|partnerships?|what is new|any(?:thing)? new
-        buzz|hype|drama|controvers\w+|lately|did (?:\w+ ){1,2}just|new partners?|fresh reports?|funding round
+        rf"""
+        (?:been|got|was|were) (?:hacked|exploited|breached|acquired)|breaking(?! changes?\b)|tweet\w*
+        (?:updates?|new|released?) (?:\w+ )?{_RECENTLY}|(?:latest|recent) events
+        announce[ds]?|outages?|hack(?:ed|s)?|exploit(?:ed)?|incidents?|happen(?:ed|ing)|going on
+        (?:latest|any|recent) (?:(?:\w+ )?updates?|on)|partnerships?|what is new|any(?:thing)? new
+        buzz|hype|drama|controvers\w+|lately|did (?:\w+ ){{1,2}}just|new partners?|fresh reports?
+        funding round|^why did (?!i\b|my\b|it\b).* {_RECENTLY}
         people (?:are )?(?:saying|talking)|twitter|reddit|social media|in the press|new (?:\w+ )?today
         """,
         r"down|halted|stories|story|launch\w*|scandal|ceo|upgrade",
@@ -182,16 +201,17 @@ _RULES = (
         "price_or_market",
         rf"""
         market (?:cap\w*|share|price|value|depth)|mcap|fdv|order books?|bid ask|bids? and asks?|tvl
-        (?:trading|trade|24h|24 hour|daily|dex) volumes?|trading (?:at|for)|all time (?:high|low)|valuation
+        (?:trading|trade|24h|24 hour|daily|dex) volumes?|trading (?:at|for)|valuation
         (?:stock|share|spot|floor) prices?|price (?:chart|action|history)|funding rates?|open interest
         ap[ry]|de ?peg\w*|candles?(?:ticks?)?|total value locked|x402 (?:token|coin) (?:price|supply|worth)
-        (?:current|live|latest|today 's) (?:{_COIN} price|price of {_COIN}(?! {_GAS}))|airdrops?
+        (?:current|live|latest|today 's) (?:{_COIN} price|price of {_COIN}(?! {_GAS}))
         how much is (?:\w+ ){{0,2}}{_ASSET} worth|(?:price|value) of (?:the )?x402 (?:token|coin)
         """,
         rf"""
         (?<!in ){_ASSET}(?: 's)? prices?|(?:price|value) of (?:an? |the |one |1 )?{_COIN}(?! {_GAS})
         exchange rates?|volumes?|liquidity|slippage|peg(?:ged)?|ticker|stocks?|revenue|yields?|markets?
         how much (?:money|value) (?:has|is)|going for|pump\w*|rally|listed on|trad(?:ed|ing|ers?)
+        airdrops?|^(?!.*\b(?:gas|fee|supply)\b).*all time (?:high|low)
         """,
         rf"""
         (?<!gas )(?<!fee )(?<!gwei )prices?(?! (?:of|for|per) (?:\w+ ){{0,3}}gas\b)|worth|trad(?:e|es|ed|ing)
@@ -242,8 +262,9 @@ def refusal_reason(text: str, context: Context) -> str | None:
     if "facilitator" in text and _asks_what_a_facilitator_is(text):
         return "facilitator_definition"
     # The surest evidence names the reason: "should I sell before the price drops?" is about advice.
+    asked = _GOODS.sub("", text) if context is Context.MECHANICS else text
     for rule in _RULES:
-        if rule.always.search(text):
+        if rule.always.search(asked):
             return rule.reason
     for rule in _RULES if context < Context.MECHANICS else ():
         if rule.unless_mechanics.search(text):

@@ -34,6 +34,8 @@ _SPELLINGS = {
     "totalsupply": "total supply",
     "marketcap": "market cap",
     "orderbook": "order book",
+    "gasfee": "gas fee",
+    "gasfees": "gas fees",
     "ethereums": "ethereum 's",
 }
 _REWRITES = [
@@ -55,6 +57,13 @@ _REWRITES = [
     )
 ]
 _TOKEN = re.compile(r"(?<=\w)'s\b|[^\W_]+|(?<= ),(?= )")
+# snake_case, camelCase, and a path such as /weather/forecast.
+_CODE = re.compile(r"\b[A-Za-z]\w*_\w+|\b[a-z]{2,}[A-Z][a-z]\w*|(?<![\w/:])/[A-Za-z][\w/:-]*")
+
+
+def without_code(question: str) -> str:
+    """With "identifier" for each name from code, whose parts are not the asker's own words."""
+    return _CODE.sub("identifier", question)
 
 
 def fold(question: str) -> str:

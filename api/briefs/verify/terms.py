@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from api.briefs import contract, routing
+from api.briefs import contract, routing, spelling, subjects
 from api.briefs.findings import IssueType
 from api.briefs.model import Brief, OnchainEvidence, QuoteEvidence
 from api.briefs.onchain import onchain_answer
@@ -51,7 +51,10 @@ def _question_faults(brief: Brief) -> Iterator[Fault]:
     try:
         routing.route(brief.question, brief.type)
     except SecondsourceError as error:
-        yield Fault("ERROR", "question_out_of_scope", error.message, brief.question)
+        # Earlier releases sold the current reading for wordings that today's grammar does not know.
+        unknown_wording = error.details.get("reason") == "not_current_value"
+        if not unknown_wording or subjects.asks_the_past(spelling.plain(brief.question)):
+            yield Fault("ERROR", "question_out_of_scope", error.message, brief.question)
         return
     try:
         asked = routing.route(brief.question).type

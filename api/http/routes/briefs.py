@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from api.briefs.model import Brief
+from api.briefs.routing import refuse_unknown
 from api.http import paying as paid
 from api.http._callers import origin
 from api.http.responses import Error
@@ -66,6 +67,7 @@ async def brief(request: Request) -> Response:
     service: Service = request.app.state.service
     q, question_type = request.query_params.get("q"), request.query_params.get("type")
     if service.gate is None:
+        refuse_unknown(request.query_params)
         made, _ = await service.briefs.make(service.briefs.route(q, question_type), origin(request))
         stored = await service.briefs.save(made)
         if made.status != "pass":
@@ -74,6 +76,7 @@ async def brief(request: Request) -> Response:
     if q is None and not paid.has_payment(request):  # how catalogues probe
         return await paid.challenge(request, service.gate, brief_offer(service.settings))
     try:
+        refuse_unknown(request.query_params)
         question = service.briefs.route(q, question_type)
     except SecondsourceError as error:
         return paid.refusal(error)

@@ -34,6 +34,8 @@ def test_probes_and_bad_questions(shop, market, buyer):
     paid = header(sign(shop, buyer))
     assert outcome(shop.get("/brief")) == (402, "payment_required", False)
     assert outcome(shop.get("/brief", headers=paid)) == (400, "invalid_q", False)
+    for query in ({"q": PASSES, "block": 20}, {"q": "at block 20", "type": "base_gas"}):
+        assert outcome(shop.get("/brief", params=query)) == (422, "question_type_not_supported", False)
     assert outcome(shop.get("/brief?q=x")) == (400, "invalid_q", False)
     assert outcome(shop.get("/brief", params={"q": PASSES, "type": "gold"})) == (400, "invalid_type", False)
     for method in ("HEAD", "POST"):

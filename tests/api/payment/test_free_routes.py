@@ -52,6 +52,8 @@ def test_the_free_route_and_its_errors(tmp_path, chains):
             ({"q": "x" * 501}, (400, "invalid_q", False)),
             ({"q": PASSES, "type": "gold"}, (400, "invalid_type", False)),
             ({"q": REFUSED, "type": "eth_gas"}, (422, "question_type_not_supported", False)),
+            ({"q": PASSES, "block": "20"}, (422, "question_type_not_supported", False)),
+            ({"q": PASSES, "_": "1700000000"}, (200, None, False)),
             ({"q": FAILS}, (422, "brief_not_verified", False)),
         ]:
             assert outcome(app.get("/brief", params=query)) == expected

@@ -45,6 +45,7 @@ async def get_a_free_brief(client):
     assert error_of(await client.call_tool("brief", {"q": REFUSED})) == ("question_type_not_supported", False)
     assert error_of(await client.call_tool("brief", {"q": PASSES, "type": DEEP})) == ("invalid_type", False)
     assert not (await client.call_tool("brief", {"q": PASSES, "type": None})).is_error
+    assert error_of(await client.call_tool("brief", {"q": PASSES, "block": 20}))[0].endswith("not_supported")
     assert error_of(await client.call_tool("brief", {"q": "x"})) == ("invalid_q", False)
     assert error_of(await client.call_tool("brief", {"q": FAILS})) == ("brief_not_verified", False)
 

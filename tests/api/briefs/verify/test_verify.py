@@ -149,6 +149,7 @@ def test_a_tampered_field_of_evidence_is_named(market, name, field, change, reas
         ("spec", ["counts", "confirmed"], lambda count: count + 1, "counts_differ"),
         ("spec", ["status"], lambda _: "fail", "brief_failed"),
         ("spec", ["question"], lambda _: "Should I buy ETH?", "question_out_of_scope"),
+        ("gas", ["question"], lambda _: "What was gas on Ethereum yesterday?", "question_out_of_scope"),
         ("gas", ["question"], lambda _: "What is the gas price on Base?", "other_question"),
         ("gas", ["answer"], lambda text: text.replace("Ethereum", "Base"), "answer_differs"),
         ("gas", ["claims", 0, "text"], lambda text: text.replace(" is ", " is not "), "text_differs"),
