@@ -95,10 +95,10 @@ _ASKING = frozenset(
     returns provide display print query retrieve quote state say says confirm verify compare need want like
     wonder wondering curious interested help about around mind telling fetching checking looking lookin
     sitting sit sits stand stands standing doing right exactly exact precise precisely actual actually
-    roughly approx approximately really value values number numbers figure figures reading readings level levels
-    info information status stats situation update snapshot brief verified proof evidence sources
-    nodes independent rpc according terms expressed measured denominated usual anything whatever something
-    test
+    roughly approx approximately really value values number numbers figure figures reading readings
+    level levels info information status stats situation update snapshot brief verified proof evidence
+    sources nodes independent rpc according terms expressed measured denominated usual anything whatever
+    something test
     """.split()  # noqa: SIM905
 )
 # Mended only where the grammar has no place for the word as typed.
