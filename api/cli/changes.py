@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from api.cli.shell import JsonFlag, print_json, printable, settings_of, terminal
+from schedules.wording import counted
 from store.clock import iso
 from store.errors import SecondsourceError
 
@@ -112,6 +113,7 @@ def review(
         str | None, typer.Option(metavar="NAME", help="The reviewer. Default: your login name.")
     ] = None,
     as_json: JsonFlag = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Make it unread again. Its notes are kept.")] = False,
 ) -> None:
     """Mark a change as reviewed."""
     from api.service.changes import reviewing
@@ -119,12 +121,17 @@ def review(
 
     if everything == (id is not None):
         raise SecondsourceError("invalid_review", "Give either the ID of one change or --all.")
+    if undo and (everything or note):
+        raise SecondsourceError("invalid_review", "--undo takes the ID of one change, and no --note.")
     reviewer = _login_name() if by is None else by
     result: dict[str, object]
     with _store(context) as store:
         if id is None:
             count = reviewing.review_unread(store, Choice(), reviewer, note)
-            result, what = {"count": count}, f"{count} change{'s' * (count != 1)}"
+            result, what = {"count": count}, counted(count, "change")
+        elif undo:
+            reviewing.undo(store, id)
+            result, what = {"id": id, "reviewed": False}, f"change {id}"
         else:
             made = reviewing.review(store, id, reviewer, note)
             result = {"id": id, "reviewed": True, **made._asdict(), "reviewed_at": iso(made.reviewed_at)}
@@ -132,7 +139,7 @@ def review(
         left = sum(unread_counts(store).values())
     if as_json:
         return print_json({**result, "unread": left})
-    return print(f"Marked {what} as reviewed; {left} still unread.")
+    return print(f"Marked {what} as {'unread' if undo else 'reviewed'}; {left} still unread.")
 
 
 def _store(context: typer.Context) -> "Store":

@@ -3,10 +3,12 @@
 import hmac
 import ipaddress
 import re
+import secrets
 import time
 
 from fastapi import Request
 
+from store import _logins
 from store.errors import SecondsourceError
 
 SESSION_COOKIE = "secondsource_session"
@@ -15,7 +17,7 @@ SESSION_SECONDS = 7 * 86400
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^\[\]:]+))(?::[0-9]*)?")
 # Forwarded, X-Forwarded-*, Via, and the vendors' X-Real-IP, CF-Connecting-IP and *-Client-IP.
 _FORWARDING = re.compile(r"forwarded|^via$|(?:real|client|connecting|originating)-?ip|external-address")
-_SESSION = re.compile(r"([0-9]{1,12})\.([0-9a-f]{64})")
+_SESSION = re.compile(r"(?P<signed>(?P<expires>[0-9]{1,12})(?:-[0-9a-f]{16})?)\.(?P<mark>[0-9a-f]{64})")
 
 
 def is_local(request: Request) -> bool:
@@ -41,7 +43,13 @@ def is_operator(request: Request) -> bool:
     # Starlette reads header bytes as Latin-1; this gives them back as they were sent.
     if scheme.lower() == "bearer" and hmac.compare_digest(offered.strip().encode("latin-1"), token):
         return True
-    return session_holds(request.cookies.get(SESSION_COOKIE, ""), token, time.time())
+    return _login(request) is not None
+
+
+def end_login(request: Request) -> None:
+    """For every copy of its cookie, in every process."""
+    if session := _login(request):
+        _logins.end(request.app.state.service.store, session, time.time(), SESSION_SECONDS)
 
 
 async def operator_only(request: Request) -> None:
@@ -67,19 +75,28 @@ def operator_token(request: Request) -> bytes | None:
 
 def new_session(token: bytes, now: float) -> str:
     """A login that every process with this token accepts, and that a new token ends."""
-    expires = str(int(now) + SESSION_SECONDS)
-    return f"{expires}.{sign(token, 'session', expires)}"
+    # The random part lets one login be ended without another of the same second.
+    signed = f"{int(now) + SESSION_SECONDS}-{secrets.token_hex(8)}"
+    return f"{signed}.{sign(token, 'session', signed)}"
 
 
 def session_holds(session: str, token: bytes, now: float) -> bool:
     match = _SESSION.fullmatch(session)
     if match is None:
         return False
-    return hmac.compare_digest(match[2], sign(token, "session", match[1])) and now < int(match[1])
+    is_ours = hmac.compare_digest(match["mark"], sign(token, "session", match["signed"]))
+    return is_ours and now < int(match["expires"])
 
 
 def sign(key: bytes, purpose: str, value: str) -> str:
     return hmac.new(key, f"{purpose}:{value}".encode(errors="replace"), "sha256").hexdigest()
+
+
+def _login(request: Request) -> str | None:
+    token, session = operator_token(request), request.cookies.get(SESSION_COOKIE, "")
+    if token is None or not session_holds(session, token, time.time()):
+        return None
+    return None if _logins.has_ended(request.app.state.service.store, session) else session
 
 
 def _is_loopback(host: str) -> bool:

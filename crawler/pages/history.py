@@ -4,9 +4,9 @@ import time
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from crawler.pages.addresses import normal
 from crawler.pages.finding import Finding, assess, edit_between, raw_key, stored_text
 from crawler.pages.settings import Source, source_of
+from crawler.web.addresses import normal
 from store import changes, snapshots
 from store.database import Store
 from store.errors import SecondsourceError

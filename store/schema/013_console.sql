@@ -35,3 +35,17 @@ GROUP BY e.url, e.body_sha256, e.effect, e.text;
 
 DROP TABLE events_by_body;
 DROP TABLE arrivals;
+
+-- An undone review no longer counts, but its note is kept.
+ALTER TABLE reviews ADD COLUMN undone_at REAL;
+DROP VIEW reviews_view;
+CREATE VIEW reviews_view AS
+SELECT r.change_id, c.url, c.kind, c.weight, c.reason, r.reviewer, r.note,
+       datetime(r.reviewed_at, 'unixepoch') AS reviewed, datetime(r.undone_at, 'unixepoch') AS undone
+FROM reviews r JOIN changes c ON c.id = r.change_id;
+
+-- Signs the console's forms where there is no operator's token. It opens nothing by itself.
+CREATE TABLE form_key (key BLOB NOT NULL);
+INSERT INTO form_key VALUES (randomblob(32));
+
+CREATE TABLE ended_logins (cookie_sha256 TEXT PRIMARY KEY, ended_at REAL NOT NULL) WITHOUT ROWID;

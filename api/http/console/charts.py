@@ -1,13 +1,14 @@
 """The geometry of a chart. Positions are percentages of its width and height."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from api.briefs.onchain import MEASURES, Measure, exact
-from api.http.console.wording import stamp
+from api.http.console.wording import digits, stamp
+from schedules.wording import counted
 
 # Slices with no block are normal between Ethereum's blocks. A longer silence breaks the line.
 _SILENCE_SECONDS = 60
@@ -17,6 +18,14 @@ class Band(NamedTuple):
     x: float
     width: float
     label: str
+
+
+class _Range(NamedTuple):
+    """From a slice's highest value to its lowest."""
+
+    x: float
+    top: float
+    bottom: float
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,8 @@ class Chart:
     readings: list[Band]  # for the pointer
     gaps: list[Band]
     disputes: list[Band]
+    ranges: list[_Range] = field(default_factory=list)
+    extremes: str = ""  # empty if the value never moved
 
 
 def chart(name: str, slices: Sequence[Mapping[str, Any]], since: float, until: float) -> Chart:
@@ -36,39 +47,61 @@ def chart(name: str, slices: Sequence[Mapping[str, Any]], since: float, until: f
     measure = MEASURES[name]
     width, seconds = 100 / len(slices), (until - since) / len(slices)
     pattern = "%H:%M" if until - since <= 86400 else "%d %b %H:%M"
-    values = [part[name] for part in slices if part[name] is not None]
-    low, high = min(values, default=0), max(values, default=0)
+    valued = [part for part in slices if part[name] is not None]
+    low = min((_of(part, "low", name) for part in valued), default=0)
+    high = max((_of(part, "high", name) for part in valued), default=0)
+
+    def height(value: int) -> float:
+        return 100 * (high - value) / (high - low) if high > low else 50
+
     lines: list[list[tuple[float, float]]] = []
-    readings, disputes = [], []
+    readings, disputes, ranges = [], [], []
     joined_until = None
     for index, part in enumerate(slices):
-        value, when = part[name], stamp(part["at"], f"{pattern} UTC")
-        if part["disputed"]:
-            disputes.append(Band(index * width, width, f"{when}: {part['disputed']} disputed"))
+        value, when, middle = part[name], stamp(part["at"], f"{pattern} UTC"), (index + 0.5) * width
+        if disputed := part["disputes"][name] if "disputes" in part else part["disputed"]:
+            disputes.append(Band(index * width, width, f"{when}: {counted(disputed, 'disputed block')}"))
         if value is not None:
             if joined_until is None or part["at"] > joined_until:
                 lines.append([])
-            lines[-1].append(
-                ((index + 0.5) * width, 100 * (high - value) / (high - low) if high > low else 50)
+            lines[-1].append((middle, height(value)))
+            label, least, most = (
+                f"{when}: {_amount(measure, value)}",
+                _of(part, "low", name),
+                _of(part, "high", name),
             )
-            readings.append(Band(index * width, width, f"{when}: {_amount(measure, value)}"))
+            if least < most:
+                ranges.append(_Range(middle, height(most), height(least)))
+                label += f" ({_between(measure, least, most)})"
+            readings.append(Band(index * width, width, label))
             joined_until = part["at"] + 1.5 * seconds + _SILENCE_SECONDS
         elif part["gap"] or part["blocks"]:
             joined_until = None
     return Chart(
         measure.subject[0].upper() + measure.subject[1:],
-        _amount(measure, values[-1]) if values else "",
+        _amount(measure, valued[-1][name]) if valued else "",
         lines,
-        _levels(measure, low, high) if values else [],
+        _levels(measure, low, high) if valued else [],
         [stamp(moment, pattern) for moment in (since, (since + until) / 2, until)],
         readings,
         _gaps(slices, width, pattern),
         disputes,
+        ranges,
+        _between(measure, low, high) if low < high else "",
     )
 
 
+def _of(part: Mapping[str, Any], end: str, name: str) -> int:
+    """A slice that gives no extremes has only its one value."""
+    return int(part.get(end, part)[name])
+
+
 def _amount(measure: Measure, atomic: int) -> str:
-    return f"{Decimal(exact(atomic, measure.decimals)):,f} {measure.unit}"
+    return f"{digits(exact(atomic, measure.decimals))} {measure.unit}"
+
+
+def _between(measure: Measure, low: int, high: int) -> str:
+    return f"{digits(exact(low, measure.decimals))} to {_amount(measure, high)}"
 
 
 def _gaps(slices: Sequence[Mapping[str, Any]], width: float, pattern: str) -> list[Band]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -25,15 +26,15 @@ class _Crawl:
         self.task: asyncio.Task[None] | None = None
         self.progress: Progress | None = None
         self.problem = ""
+        self.asked_at = 0.0
 
     @property
     def running(self) -> bool:
         return self.task is not None and not self.task.done()
 
     def start(self, service: Service) -> None:
-        if not self.running:
-            self.progress, self.problem = None, ""
-            self.task = asyncio.create_task(self._run(service))
+        self.progress, self.problem, self.asked_at = None, "", time.time()
+        self.task = asyncio.create_task(self._run(service))
 
     async def _run(self, service: Service) -> None:
         from crawler.pages.launch import crawl
@@ -66,21 +67,27 @@ async def crawl_now(request: Request, service: CurrentService) -> Response:
         raise SecondsourceError(
             "no_sources", "There is nothing to crawl: add [[sources]] to the configuration."
         )
-    _crawl_of(request.app).start(service)
+    ours = _crawl_of(request.app)
+    if ours.running or runs.active(service.store, "crawl"):
+        return go_to("/console/crawl?already=true")
+    ours.start(service)
     return go_to("/console/crawl")
 
 
 @router.get("/crawl")
-def crawl_status(request: Request, service: CurrentService) -> Response:
+def crawl_status(request: Request, service: CurrentService, already: bool = False) -> Response:
     ours = _crawl_of(request.app)
     running = ours.running or runs.active(service.store, "crawl") is not None
+    last = runs.last(service.store, "crawl", finished=True)
     return page(
         request,
         "crawl.html",
         running=running,
         progress=ours.progress if ours.running else None,
-        problem=ours.problem,
-        last=runs.last(service.store, "crawl", finished=True),
+        already=already,
+        # A crawl that has been recorded since speaks for itself.
+        problem="" if last and last.started_at >= ours.asked_at else ours.problem,
+        last=last,
     )
 
 

@@ -1,23 +1,24 @@
-"""Refuse a form that another site made the browser post.
+"""Refuse a form that another site made the browser post, and keep what was typed in one of ours.
 
 There are two checks, and each is enough alone: the browser's word on where the post came from, and a
 token that only a page of ours can have read.
 """
 
 import hmac
-import secrets
 
 from fastapi import Request
 
 from api.http.access import SESSION_COOKIE, operator_token, sign
+from store import _logins
 from store.errors import SecondsourceError
 
-# Without an operator's token there is no secret to share between processes, or to outlive this one.
-_PROCESS_KEY = secrets.token_bytes(32)
+_TYPED = ("q", "note", "reviewer")  # the fields that people write in
+_NEVER_SHOWN = ("token", "form_token", "after", "username")
 
 
 def form_token(request: Request) -> str:
-    return sign(operator_token(request) or _PROCESS_KEY, "form", request.cookies.get(SESSION_COOKIE, ""))
+    key = operator_token(request) or _logins.form_key(request.app.state.service.store)
+    return sign(key, "form", request.cookies.get(SESSION_COOKIE, ""))
 
 
 def check_origin(request: Request) -> None:
@@ -38,8 +39,15 @@ async def check_post(request: Request) -> None:
     offered = (await request.form()).get("form_token")
     expected = form_token(request).encode()
     if not (isinstance(offered, str) and hmac.compare_digest(offered.encode(errors="replace"), expected)):
-        problem = "This form is out of date, so nothing was done. Go back, reload the page and send it again."
+        problem = "This form is out of date, as after a new login, so nothing was done."
         raise SecondsourceError("stale_form", problem, status=403)
+
+
+async def unsent(request: Request) -> dict[str, str]:
+    """A post's fields, if someone typed in any. Call it only once the post's origin is checked."""
+    form = await request.form()
+    fields = {name: text for name, text in form.items() if isinstance(text, str) and name not in _NEVER_SHOWN}
+    return fields if any(map(fields.get, _TYPED)) else {}
 
 
 def console_path(address: str) -> str:

@@ -1,6 +1,7 @@
 """What every page of the console shares: its guard, its headers, its templates and its error page."""
 
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +15,8 @@ from api.http.console import forms, wording
 from api.payment.settings import dollars
 from api.terminal import printable
 from schedules.wording import counted
-from store import reviews
-from store.errors import SecondsourceError
+from store import reviews, runs
+from store.errors import SecondsourceError, StoreError
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -36,22 +37,25 @@ class OpenRoute(APIRoute):
     """Adds the headers, and shows an error as a page."""
 
     async def admit(self, request: Request) -> None:
-        if request.method == "POST":
-            forms.check_origin(request)
+        """Anyone may."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
+            unsent: dict[str, str] = {}
             try:
+                if request.method == "POST":
+                    forms.check_origin(request)
+                    unsent = await forms.unsent(request)
                 await self.admit(request)
                 response = await handle(request)
             except SecondsourceError as error:
-                response = _error_page(request, error)
+                response = _error_page(request, error, unsent)
             except RequestValidationError as error:
                 first = error.errors()[0]
                 problem = f"The value of “{first['loc'][-1]}” is wrong. {first['msg']}."
-                response = _error_page(request, SecondsourceError("invalid_request", problem))
+                response = _error_page(request, SecondsourceError("invalid_request", problem), unsent)
             response.headers.update(_HEADERS)
             response.headers.setdefault("Cache-Control", "no-store")
             return response
@@ -73,15 +77,19 @@ def operator_router() -> APIRouter:
 
 
 def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
-    unread = reviews.unread_counts(request.app.state.service.store)
-    return _render(request, template, status, unread=unread, **values)
+    store = request.app.state.service.store
+    shared = {"unread": reviews.unread_counts(store), "crawling": runs.active(store, "crawl")}
+    return _render(template, status, **_of_operator(request) | shared | values)
 
 
-def login_page(request: Request, after: str, problem: str = "") -> Response:
+def login_page(
+    request: Request, after: str, problem: str = "", unsent: dict[str, str] | None = None
+) -> Response:
+    """`unsent` holds the fields of a form that was posted to `after`."""
     closed = access.operator_token(request) is None
     refusal = access.refusal(request)
     problem = refusal.message if closed else problem
-    response = _render(request, "login.html", 401, after=after, closed=closed, problem=problem)
+    response = _render("login.html", 401, after=after, closed=closed, problem=problem, unsent=unsent or {})
     response.headers.update(refusal.headers)
     return response
 
@@ -90,22 +98,27 @@ def go_to(path: str) -> Response:
     return RedirectResponse(path, 303)
 
 
-def _error_page(request: Request, error: SecondsourceError) -> Response:
+def _error_page(request: Request, error: SecondsourceError, unsent: dict[str, str]) -> Response:
+    query = request.scope["query_string"].decode("latin-1")
+    here = request.scope["path"] + (query and f"?{query}")
     if error.code == "unauthorized":
-        query = request.scope["query_string"].decode("latin-1")
-        here = request.scope["path"] + (query and f"?{query}")
-        return login_page(request, here if request.method == "GET" else "/console")
-    # No unread counts, because the store may be what failed.
-    return _render(request, "error.html", error.status, error=error, unread=None)
+        return login_page(request, here if request.method == "GET" or unsent else "/console", "", unsent)
+    values: dict[str, Any] = {"unread": None, "form_token": "", "logged_in": False}
+    with suppress(StoreError):  # the store may be what failed
+        values |= _of_operator(request)
+    return _render("error.html", error.status, error=error, unsent=unsent, here=here, **values)
 
 
-def _render(request: Request, template: str, status: int, **values: Any) -> Response:
+def _of_operator(request: Request) -> dict[str, Any]:
     operator = access.is_operator(request)
-    shared = {
+    return {
         "form_token": forms.form_token(request) if operator else "",
         "logged_in": operator and access.SESSION_COOKIE in request.cookies and not access.is_local(request),
     }
-    return HTMLResponse(_templates().get_template(template).render(shared | values), status)
+
+
+def _render(template: str, status: int, **values: Any) -> Response:
+    return HTMLResponse(_templates().get_template(template).render(values), status)
 
 
 @cache
@@ -121,8 +134,8 @@ def _templates() -> "Environment":
         # A direction override in a page would reorder the words around it, an address included.
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    filters = (wording.age, wording.ago, counted, wording.duration, wording.share, wording.stamp)
-    templates.filters.update({f.__name__: f for f in (*filters, wording.host, wording.path, dollars)})
-    templates.filters["grouped"] = "{:,}".format
+    for name in ("age", "ago", "digits", "duration", "host", "lines", "path", "share", "stamp"):
+        templates.filters[name] = getattr(wording, name)
+    templates.filters.update(counted=counted, dollars=dollars, grouped="{:,}".format)
     templates.tests["web"] = wording.is_web
     return templates

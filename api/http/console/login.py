@@ -4,10 +4,11 @@ import hmac
 import time
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.responses import RedirectResponse
 
 from api.http import access
-from api.http.console.forms import console_path
+from api.http.console import forms
 from api.http.console.frame import OpenRoute, go_to, login_page
 
 router = APIRouter(prefix="/console", route_class=OpenRoute, include_in_schema=False)
@@ -25,12 +26,16 @@ def login_form(request: Request) -> Response:
 
 @router.post("/login")
 def log_in(
-    request: Request, token: Annotated[str, Form()] = "", after: Annotated[str, Form()] = ""
+    request: Request,
+    token: Annotated[str, Form()] = "",
+    after: Annotated[str, Form()] = "",
+    unsent: Annotated[dict[str, str] | None, Depends(forms.unsent)] = None,
 ) -> Response:
     expected = access.operator_token(request)
     if expected is None or not hmac.compare_digest(token.strip().encode(errors="replace"), expected):
-        return login_page(request, after, "That is not the operator's token.")
-    response = go_to(console_path(after))
+        return login_page(request, after, "That is not the operator's token.", unsent)
+    # A 307 posts the fields to their form's address. With no form token, they are only shown there again.
+    response = RedirectResponse(forms.console_path(after), 307 if unsent else 303)
     response.set_cookie(
         access.SESSION_COOKIE,
         access.new_session(expected, time.time()),
@@ -43,7 +48,7 @@ def log_in(
     return response
 
 
-@router.post("/logout")
+@router.post("/logout", dependencies=[Depends(access.end_login)])
 def log_out() -> Response:
     response = go_to("/console/login")
     response.delete_cookie(access.SESSION_COOKIE)

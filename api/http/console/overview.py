@@ -21,10 +21,13 @@ router = operator_router()
 
 @router.get("")
 def overview(request: Request, service: CurrentService) -> Response:
+    from api.http.console import _conflicts
+
     # Not the freshness report, which would diff a whole day's changes on every visit.
     store, watched, now = service.store, watched_by(service.settings), time.time()
     pages = health.page_states(store, watched, now)
     chains = health.chain_states(store, watched, now - _HOUR, now)
+    changes = reading.listing(store, reviews.Choice(unread=True), _LISTED)
     return page(
         request,
         "overview.html",
@@ -35,7 +38,9 @@ def overview(request: Request, service: CurrentService) -> Response:
         troubled=[entry for entry in pages if entry.state in ("stale", "failing")],
         held=lookups.held(store),
         facts=Counter(facts.counts(store)),
-        changes=reading.listing(store, reviews.Choice(unread=True), _LISTED),
+        conflicts=sum(conflict.stands for conflict in _conflicts.listing(store)),
+        changes=changes,
+        impacts=reading.impacts(store, changes),
         chains=chains,
         fees={name: charts_of(store, name, now - _HOUR, now)["base_fee"] for name in chains},
         briefs=briefs.stats(store, now - _DAY),
@@ -43,5 +48,4 @@ def overview(request: Request, service: CurrentService) -> Response:
         terms=terms.changes(store, now - 7 * _DAY, 3),
         jobs=due.job_states(store, now),
         last_crawl=runs.last(store, "crawl", finished=True),
-        crawling=runs.active(store, "crawl") is not None,
     )

@@ -1,22 +1,25 @@
 """The watched pages: their states, their histories, any two versions, and suspect versions."""
 
+import threading
 import time
 from collections import Counter
 from typing import Annotated, Literal
 
 from fastapi import Form, Query, Request, Response
+from starlette.background import BackgroundTask
 
 from api.http.console.frame import go_to, operator_router, page
 from api.http.routes.depends import CurrentService
 from api.service import Service
 from api.service.changes import reading
-from store import bodies, lookups, reviews, snapshots
+from store import bodies, lookups, reviews, runs, snapshots
 from store.errors import NotFound, SecondsourceError
 
 _ROWS = 200
 _WORST_FIRST = ("stale", "failing", "suspect", "fresh", "removed")
 
 router = operator_router()
+_indexing = threading.Lock()  # or an older index could be swapped in last
 
 
 @router.get("/pages")
@@ -48,6 +51,7 @@ def page_list(
 def history(request: Request, service: CurrentService, id: int, everything: bool = False) -> Response:
     known = _page(service, id)
     versions = snapshots.versions(service.store, id)[::-1]
+    changes = reading.listing(service.store, reviews.Choice(page_id=id), None if everything else _ROWS)
     return page(
         request,
         "history.html",
@@ -56,7 +60,9 @@ def history(request: Request, service: CurrentService, id: int, everything: bool
         state=next((state for state in _states(service) if state.page_id == id), None),
         versions=versions if everything else versions[:_ROWS],
         version_count=len(versions),
-        changes=reading.listing(service.store, reviews.Choice(page_id=id), None if everything else _ROWS),
+        changes=changes,
+        impacts=reading.impacts(service.store, changes),
+        indexing=runs.active(service.store, "index"),
         attempts=snapshots.attempts(service.store, id, 12),
     )
 
@@ -71,6 +77,7 @@ def any_two(request: Request, service: CurrentService, old: int, new: int) -> Re
 @router.get("/pages/{id}/unreviewed")
 def since_review(request: Request, service: CurrentService, id: int) -> Response:
     known = _page(service, id)
+    shown_at = time.time()
     # Read before the versions, so that the form never covers a change that the diff lacks.
     waiting = reading.listing(service.store, reviews.Choice(unread=True, page_id=id), None)
     return page(
@@ -80,6 +87,8 @@ def since_review(request: Request, service: CurrentService, id: int) -> Response
         comparison=reading.compare(service.store, *reading.since_review(service.store, id)),
         purpose="review",
         waiting=waiting,
+        shown_at=shown_at,
+        impacts=reading.impacts(service.store, waiting),
         ever_reviewed=reviews.reviewed_version(service.store, id) is not None,
     )
 
@@ -99,17 +108,32 @@ def suspect(request: Request, service: CurrentService, id: int) -> Response:
 
 @router.post("/pages/{id}/accept")
 def accept_suspect(service: CurrentService, id: int, version: Annotated[int, Form()]) -> Response:
-    from crawler.facts.index import rebuild
     from crawler.pages.history import accept
 
+    response = go_to(f"/console/pages/{id}")
     with service.store.write():
         known = _page(service, id)
+        if known.version_id == version:  # a second click, or a second operator
+            return response
         if known.suspect_id != version:
             problem = "The page was fetched again since you saw that version, so nothing was accepted."
             raise SecondsourceError("version_not_held", problem, status=409)
         accept(service.store, known.url)
-    rebuild(service.store, service.settings.sources)
-    return go_to(f"/console/pages/{id}")
+        response.background = BackgroundTask(_index, service, runs.start(service.store, "index"))
+    return response
+
+
+def _index(service: Service, run_id: int) -> None:
+    """After the reply, because it can take minutes. If it fails, the next crawl does the work."""
+    from crawler.facts.index import rebuild
+
+    ok = False
+    try:
+        with _indexing:
+            rebuild(service.store, service.settings.sources)
+        ok = True
+    finally:
+        runs.finish(service.store, run_id, ok)
 
 
 def _states(service: Service) -> list[snapshots.PageState]:

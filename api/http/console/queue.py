@@ -1,5 +1,6 @@
 """The review queue, and one change."""
 
+import time
 from typing import Annotated, Literal
 
 from fastapi import Form, Query, Request, Response
@@ -32,15 +33,19 @@ def review_queue(
     show: View = "unread",
     before: Annotated[int | None, Query(ge=1, le=_LARGEST_ID)] = None,
 ) -> Response:
+    shown_at = time.time()
     found = reading.listing(service.store, _VIEWS[show]._replace(before=before), _ROWS + 1)
     return page(
         request,
         "queue.html",
         changes=found[:_ROWS],
         extents={c.id: reading.extent(service.store, c.id) for c in found[:_ROWS] if c.kind == "edited"},
+        impacts=reading.impacts(service.store, found),
+        last_review=reviews.latest_batch(service.store),
         more=len(found) > _ROWS,
         held=lookups.held(service.store),
         show=show,
+        shown_at=shown_at,
         before=before,
     )
 
@@ -53,11 +58,18 @@ def review_all(
     page_id: Annotated[int | None, Form(ge=1, le=_LARGEST_ID)] = None,
     note: Text = "",
     reviewer: Text = "",
+    shown_at: Annotated[float | None, Form()] = None,
 ) -> Response:
     """`newest` is the newest change that the operator saw: one that landed since then stays unread."""
     choice = _VIEWS[show]._replace(before=newest + 1, page_id=page_id)
-    reviewing.review_unread(service.store, choice, reviewer, note)
+    reviewing.review_unread(service.store, choice, reviewer, note, shown_at)
     return go_to(f"/console/pages/{page_id}" if page_id else "/console/changes")
+
+
+@router.post("/changes/undo")
+def undo_batch(service: CurrentService, reviewed_at: Annotated[float, Form()]) -> Response:
+    reviews.undo_batch(service.store, reviewed_at, time.time())
+    return go_to("/console/changes")
 
 
 @router.get("/changes/{id}")
@@ -75,6 +87,12 @@ def review_one(
     reviewing.review(service.store, id, reviewer, note)
     following = _next_unread(service, id) if then == "next" else None
     return go_to(f"/console/changes/{following or id}")
+
+
+@router.post("/changes/{id}/undo")
+def undo_one(service: CurrentService, id: int) -> Response:
+    reviewing.undo(service.store, id)
+    return go_to(f"/console/changes/{id}")
 
 
 def _next_unread(service: CurrentService, id: int) -> int | None:

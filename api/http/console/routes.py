@@ -7,7 +7,8 @@ import xxhash
 from fastapi import APIRouter, Request, Response
 
 from api.http.console import asking, bodies, chains, crawling, login, overview, pages, queue, records
-from api.http.console.frame import OpenRoute
+from api.http.console.forms import console_path
+from api.http.console.frame import OpenRoute, go_to, operator_router
 from store.errors import NotFound
 
 _STATIC = {
@@ -32,6 +33,19 @@ async def static_file(request: Request, name: str) -> Response:
     if request.headers.get("if-none-match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
     return Response(content, headers=headers, media_type=_STATIC[name])
+
+
+_elsewhere = operator_router()
+
+
+@_elsewhere.api_route("/{rest:path}", methods=["GET", "POST"])
+def _no_such_page(rest: str) -> Response:
+    if not rest or rest.endswith("/"):
+        return go_to(console_path(f"/console/{rest}".rstrip("/")))
+    raise NotFound("The console has no page at this address.")
+
+
+router.include_router(_elsewhere)  # last, because routes are tried in order
 
 
 @cache

@@ -1,5 +1,6 @@
 """How the console writes times, amounts and addresses. Each function is a template filter."""
 
+import re
 import time
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
@@ -9,6 +10,8 @@ from markupsafe import Markup
 from store.clock import iso, parse_iso
 
 _UNITS = ((2 * 86400, 86400, "d"), (2 * 3600, 3600, "h"), (120, 60, "min"), (0, 1, "s"))
+# Not the digits of a date, a fraction, an address or an identifier.
+_WHOLE_NUMBER = re.compile(r"(?<![\w.,:/=-])[1-9][0-9]{3,77}(?![\w/-]|[:,][0-9])")
 
 
 def duration(seconds: float) -> str:
@@ -35,6 +38,16 @@ def ago(moment: float | str | None) -> str:
 def share(part: float | None) -> str:
     # Rounded down, so that only everything is 100%.
     return "–" if part is None else f"{int(part * 1000 + 1e-9) / 10:g}%"
+
+
+def lines(value: object) -> str:
+    """A browser posts line breaks as CRLF, and the CR would be shown as a control character."""
+    return str(value).replace("\r\n", "\n")
+
+
+def digits(text: str) -> str:
+    """Groups the digits of our own figures. Never for a page's text, which is shown as it was written."""
+    return _WHOLE_NUMBER.sub(lambda number: f"{int(number[0]):,}", text)
 
 
 def host(url: str) -> str:

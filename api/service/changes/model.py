@@ -86,3 +86,4 @@ class Detail(Comparison, Summary):
     facts: FactImpact
     briefs: list[QuotingBrief]
     reviews: list[Review]
+    undone_reviews: list[Review] = []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from api.service.changes.model import Comparison, Detail, Line
+from api.service.changes.model import Comparison, Detail, Line, Review
 
 Role = Literal["plain", "heading", "context", "removed", "added", "removed word", "added word"]
 Row = list[tuple[Role, str]]
@@ -39,7 +39,8 @@ def impact_rows(change: Detail) -> Iterator[Row]:
         ("Facts that it put in conflict", change.facts.conflicted),
         ("Confirmed facts that it made", change.facts.made),
         ("Delivered briefs that quoted the changed text", briefs),
-        ("Reviews", [f"{r.reviewed_at} by {r.reviewer}{r.note and ': '}{r.note}" for r in change.reviews]),
+        ("Reviews", list(map(_review, change.reviews))),
+        ("Reviews that were undone", list(map(_review, change.undone_reviews))),
     ):
         if entries:
             yield from _apart("heading", title)
@@ -49,6 +50,10 @@ def impact_rows(change: Detail) -> Iterator[Row]:
 def bracketed(row: Row) -> str:
     """Where there is no colour, words are marked as `git diff --word-diff` marks them."""
     return "".join(_BRACKETS.get(role, "{}").format(text) for role, text in row)
+
+
+def _review(review: Review) -> str:
+    return f"{review.reviewed_at} by {review.reviewer}{review.note and ': '}{review.note}"
 
 
 def _apart(role: Role, text: str) -> list[Row]:

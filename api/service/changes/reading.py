@@ -44,7 +44,8 @@ def detail(store: Store, change_id: int) -> model.Detail:
         page_id=change.page_id,
         facts=impacts(store, [change])[change.id],
         briefs=_quoting(store, change, old, new, difference),
-        reviews=[model.Review(reviewer=who, note=note, reviewed_at=iso(at)) for who, note, at in notes],
+        reviews=_reviews(notes),
+        undone_reviews=_reviews(reviews.of_change(store, change.id, undone=True)),
     )
 
 
@@ -62,7 +63,7 @@ def extent(store: Store, change_id: int) -> Extent:
     return Extent(len(difference.edits), tuple(sections))
 
 
-def impacts(store: Store, listed: Sequence[changes.Change]) -> dict[int, model.FactImpact]:
+def impacts(store: Store, listed: Sequence[changes.Change | model.Summary]) -> dict[int, model.FactImpact]:
     ids = [change.id for change in listed]
     indexed = changes.indexed(store, ids)
     found = {
@@ -77,7 +78,7 @@ def impacts(store: Store, listed: Sequence[changes.Change]) -> dict[int, model.F
 
 
 def since_review(store: Store, page_id: int) -> tuple[int, int | None]:
-    """The version last reviewed, or else the first; and the latest, or None if the page is removed."""
+    """The version before the oldest unread change; and the latest, or None if the page is removed."""
     page = snapshots.page_by_id(store, page_id)
     if page is None or page.version_id is None:
         raise NotFound(f"There is no page {page_id}.")
@@ -90,6 +91,10 @@ def since_review(store: Store, page_id: int) -> tuple[int, int | None]:
 def _summary(change: changes.Change, unread: bool) -> model.Summary:
     fields = {**change._asdict(), "detected_at": iso(change.detected_at), "reviewed": not unread}
     return model.Summary.model_validate(fields)
+
+
+def _reviews(found: Sequence[reviews.Review]) -> list[model.Review]:
+    return [model.Review(reviewer=who, note=note, reviewed_at=iso(at)) for who, note, at in found]
 
 
 def _versions(

@@ -91,6 +91,17 @@ def test_a_login_opens_every_operator_route_until_the_logout(guarded):
     assert statuses(guarded) == {401}
 
 
+def test_a_logout_ends_every_copy_of_its_cookie_in_every_process_and_no_other(guarded, tmp_path):
+    other, copied = (
+        f"{SESSION_COOKIE}={guarded.post('/console/login', data={'token': TOKEN}).cookies[SESSION_COOKIE]}"
+        for _ in range(2)
+    )
+    guarded.post("/console/logout")
+    with client_of(tmp_path, operator={"token": TOKEN}) as second:
+        assert statuses(guarded, cookie=copied) == statuses(second, cookie=copied) == {401}
+        assert statuses(second, cookie=other) == {200, 404}
+
+
 def test_behind_https_the_cookie_is_secure(guarded):
     login = guarded.post("/console/login", data={"token": TOKEN}, headers={"x-forwarded-proto": "https"})
     assert "Secure" in login.headers["set-cookie"]

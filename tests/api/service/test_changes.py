@@ -161,11 +161,20 @@ def test_reviews_keep_who_said_what_and_move_the_start_of_the_next_diff(desk):
     assert "[-2-]" in since and "{+4+}" in since
     assert json.loads(command(desk, "review", "--all", "--json")) == {"count": 3, "unread": 0}
     assert "The text is the same." in command(desk, "diff", ids[3], "--since-review")
+    assert "as unread; 1 still unread" in command(desk, "review", ids[1], "--undo")
+    assert "by ops: Expected" in command(desk, "diff", ids[1]).partition("Reviews that were undone")[2]
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [([], "either"), ([1, "--all"], "either"), ([99], "no change 99"), ([1, "--note", "x" * 2001], "limit")],
+    [
+        ([], "either"),
+        ([1, "--all"], "either"),
+        ([99], "no change 99"),
+        ([1, "--note", "x" * 2001], "limit"),
+        (["--all", "--undo"], "one change"),
+        ([99, "--undo"], "no change 99"),
+    ],
 )
 def test_a_bad_review_is_refused_and_marks_nothing(filled, arguments, cause):
     with pytest.raises(Exception, match=cause) as refused:

@@ -139,12 +139,17 @@ def opened(folder, **sections):
             yield desk
 
 
-def submit(client, page, action, headers=None, **fields):
-    """Post the form on `page` whose action ends in `action`, with its hidden fields."""
+def form_on(client, page, action):
+    """The address and the hidden fields of the form on `page` whose action ends in `action`."""
     html = client.get(page).text
     address, inside = re.search(rf'action="([^"]*{re.escape(action)})"(.*?)</form>', html, re.S).groups()
     hidden = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', inside)
-    return client.post(address, data={n: unescape(value) for n, value in hidden} | fields, headers=headers)
+    return address, {name: unescape(value) for name, value in hidden}
+
+
+def submit(client, page, action, headers=None, **fields):
+    address, hidden = form_on(client, page, action)
+    return client.post(address, data=hidden | fields, headers=headers)
 
 
 def words(html):
@@ -234,5 +239,6 @@ def addresses(desk):
         f"bodies/{sha256}?quote=nonce",
         f"briefs/{desk.brief.id}",
         "reports/1",
+        "chains/ethereum/1000225",
     ]
     return ["/console", *(f"/console/{path}" for path in sections + details)]

@@ -1,8 +1,10 @@
 """The real server, in Chromium."""
 
+import re
 from contextlib import closing
 
 import pytest
+from playwright.sync_api import expect
 
 from store import reviews
 from tests.api.http.console import scene
@@ -43,18 +45,22 @@ def site(filled):
         yield browser, server.url
 
 
+def log_in(tab):
+    tab.get_by_label("Operator’s token").fill(TOKEN)
+    tab.keyboard.press("Enter")
+
+
 @pytest.fixture
 def tab(site):
     """Logged in by keyboard. A blocked resource or a script's error fails the test."""
     browser, url = site
-    with closing(browser.new_context(base_url=url, viewport=DESKTOP)) as context:
+    with closing(browser.new_context(base_url=url, viewport=DESKTOP, has_touch=True)) as context:
         context.set_default_timeout(90_000)
         tab, complaints = context.new_page(), []
         tab.on("console", lambda message: complaints.append(message.text))
         tab.on("pageerror", lambda error: complaints.append(str(error)))
         tab.goto("/console/changes")
-        tab.get_by_label("Operator’s token").fill(TOKEN)
-        tab.keyboard.press("Enter")
+        log_in(tab)
         tab.get_by_role("heading", name="Review queue").wait_for()
         tab.wait_for_load_state()
         yield tab
@@ -120,3 +126,73 @@ def test_another_site_cannot_post_with_the_operators_login(tab, site, filled):
     tab.get_by_role("button").click()
     assert "cross_site_post" in tab.get_by_role("alert").inner_text()
     assert reviews.of_change(filled.store, filled.material) == []
+
+
+def test_a_note_outlives_a_service_that_is_down_and_a_login_that_ended(tab, filled):
+    note, box = "First line\n\nthird line", tab.get_by_label("Note")
+    tab.goto("/console/changes/1")
+    box.fill(note)
+    tab.route("**/review", lambda route: route.abort("connectionrefused"), times=1)
+    tab.get_by_role("button", name="Mark reviewed").click()
+    tab.wait_for_url("chrome-error://**")
+    tab.goto("/console/changes/1")
+    expect(box).to_have_value(note)
+    tab.context.clear_cookies()
+    tab.get_by_role("button", name="Mark reviewed").click()
+    tab.get_by_label("Operator’s token").fill("mistyped")
+    tab.keyboard.press("Enter")
+    tab.get_by_role("alert").wait_for()
+    log_in(tab)
+    tab.get_by_role("button", name="Send it again").wait_for()
+    assert TOKEN not in tab.content() and reviews.of_change(filled.store, 1) == []
+    tab.get_by_role("button", name="Send it again").click()
+    tab.wait_for_url("**/console/changes/1")
+    assert [review.note for review in reviews.of_change(filled.store, 1)] == [note]
+    expect(box).to_have_value("")
+    tab.get_by_role("button", name="Undo").click()
+    expect(tab.get_by_text("undone")).to_be_visible()
+
+
+def test_logging_in_keeps_a_links_quote_and_a_typed_question(tab, filled):
+    tab.goto(f"/console/briefs/{filled.brief.id}")
+    link = tab.get_by_role("link", name="stored body").first.get_attribute("href")
+    tab.context.clear_cookies()
+    tab.goto(link)
+    log_in(tab)
+    expect(tab.locator("mark:target")).to_be_in_viewport(timeout=90_000)
+    tab.goto("/console/ask")
+    tab.get_by_label("Question").fill("Is 2 < 3 & “so”?")
+    tab.get_by_label("Type").select_option("eth_gas")
+    tab.context.clear_cookies()
+    tab.get_by_role("button", name="Ask", exact=True).click()
+    log_in(tab)
+    assert tab.get_by_label("Question").input_value() == "Is 2 < 3 & “so”?"
+    assert tab.get_by_label("Type").input_value() == "eth_gas"
+
+
+def test_accept_shows_that_it_is_at_work_and_ignores_a_second_click(tab, filled):
+    tab.goto(f"/console/pages/{filled.page('/guide/wallets.md').id}/suspect")
+    clicked_twice = """(button) => {
+      const posted = [];
+      addEventListener("submit", (event) => {
+        posted.push(!event.defaultPrevented);
+        event.preventDefault();
+      });
+      button.click();
+      button.click();
+      return [posted, button.textContent];
+    }"""
+    assert tab.get_by_role("button", name="Accept").evaluate(clicked_twice) == [[True, False], "Accepting…"]
+
+
+def test_a_phone_shows_the_whole_question_and_a_tapped_value(tab, filled):
+    tab.set_viewport_size(PHONE)
+    tab.goto(f"/console/briefs/{filled.brief.id}")
+    expect(tab.get_by_role("heading", name=scene.QUESTION)).to_be_in_viewport(ratio=1)
+    tab.goto("/console/chains?period=6h")
+    supply = tab.locator("#ethereum .chart", has_text="USDC supply")
+    plot = supply.get_by_role("img").first
+    width = plot.bounding_box()["width"]
+    assert width > 0.8 * PHONE["width"]
+    plot.tap(position={"x": width * 0.85, "y": 30})
+    expect(supply.locator("output")).to_have_text(re.compile(r"\d\d:\d\d UTC: 48,000,[\d,.]+ USDC"))

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from crawler.facts import index
 from crawler.pages import history
 from crawler.pages.fetched import Gone
 from crawler.pages.finding import Finding, Visit
@@ -31,6 +32,22 @@ def test_after_accepting_a_long_held_version_its_page_and_source_are_fresh(desk,
     report = desk.client.get("/freshness").json()
     assert [entry["state"] for entry in report["pages"] + report["sources"]] == ["fresh", "fresh"]
     assert (report["status"], report["sources"][0]["error"]) == ("fresh", None)
+
+
+def test_facts_are_read_after_the_reply_and_a_second_click_is_harmless(desk, held, monkeypatch):
+    meanwhile, rebuild = [], index.rebuild
+
+    def watched(*arguments):
+        meanwhile.append(desk.client.get("/console/pages/1").text)
+        return rebuild(*arguments)
+
+    monkeypatch.setattr(index, "rebuild", watched)
+    action, fields = scene.form_on(desk.client, "/console/pages/1/suspect", "/accept")
+    first, second = (desk.client.post(action, data=fields) for _ in range(2))
+    assert (first.status_code, second.status_code) == (200, 200)
+    assert ["facts are being read" in page for page in (*meanwhile, second.text)] == [True, False]
+    assert len(desk.client.get("/changes").json()) == 2
+    assert not desk.client.get("/changes/2").json()["facts"]["pending"]
 
 
 def test_accepting_does_not_hide_that_the_page_has_failed_since(desk, held):

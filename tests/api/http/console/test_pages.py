@@ -3,6 +3,7 @@ from html import unescape
 
 import pytest
 
+from crawler.pages import history
 from store import reviews, runs
 from tests.api.http.console import scene
 from tests.api.http.console.scene import HOSTILE, NEW_PROXY, PROXY, QUESTION, submit, words
@@ -117,6 +118,10 @@ def test_pages_are_filtered_by_state_and_address(filled):
         ("/bodies/%00", 404),
         ("/chains?period=1y", 400),
         ("/static/routes.py", 404),
+        ("/chains/base/7", 404),
+        (f"/chains/base/{10**30}", 400),
+        ("/no/such/page", 404),
+        ("/changes/1/review", 404),
     ],
 )
 def test_a_bad_address_gets_a_page_that_says_so(filled, path, status):
@@ -192,6 +197,27 @@ def test_crawl_now_works_twice_in_one_process(desk):
         wait_for(lambda: "A crawl is running" not in text_of(desk, "/crawl"), "the crawl to end")
         assert "no failures" in text_of(desk, "/crawl")
     assert [change["kind"] for change in desk.client.get("/changes").json()] == ["edited", "added"]
+
+
+def test_during_a_crawl_no_page_offers_another_and_a_late_click_is_explained(desk):
+    action, fields = scene.form_on(desk.client, "/console", "/crawl")
+    run = runs.start(desk.store, "crawl")
+    assert "No new crawl was started" in desk.client.post(action, data=fields).text
+    for path in ("", "/pages", "/crawl"):
+        assert "Crawl now" not in text_of(desk, path) and "A crawl is running" in text_of(desk, path)
+    assert runs.last(desk.store, "crawl").id == run
+
+
+def test_a_removed_page_is_never_drawn_green(desk):
+    *_, last = edit_twice(desk)
+    history.retire_unlisted(desk.store, [])
+    for path in ("pages", "pages/1", "pages/1/unreviewed", f"changes/{last + 1}"):
+        assert not re.search(r'class="[^"]*good|<ins', desk.client.get(f"/console/{path}").text), path
+
+
+def test_a_closing_slash_changes_nothing(desk):
+    for path in ("/console", "/console/pages"):
+        assert desk.client.get(f"{path}/").url.path == path
 
 
 @pytest.mark.parametrize(
