@@ -112,7 +112,7 @@ def _compare(store: Store, found: Finding, fetched: Fetched, text: Text, last: V
         suspicion = Suspicion(f"it redirects to another page, {fetched.url}", Gone.MAYBE)
         return _held(store, found, fetched, text, last, suspicion)
     # A title that is not in the body is the site's, like the rest of its chrome.
-    same = (old.body, old.blocks, old.links) == (text.body, text.blocks, text.links)
+    same = replace(old, title=text.title) == text
     newly = fetched.url if redirected and fetched.url != last.url else None
     if not same and (doubt := suspect(old, text, fetched.body, newly)):
         return _held(store, found, fetched, text, last, doubt)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from selectolax.lexbor import LexborNode
@@ -16,10 +16,15 @@ _BREAKS = frozenset(
     | {"summary", "table", "td", "th", "tr", "ul", *_HEADINGS}
 )
 _MEANINGFUL = _BREAKS | {"a", "br"}  # any other element is only its text
+_LONGEST_LABEL = 300
+_MOST_FRAMES = 16
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
-def read_blocks(root: LexborNode, fallback_title: str) -> Text:
+def read_blocks(
+    root: LexborNode, fallback_title: str, frames: Mapping[int, tuple[str, ...]] | None = None
+) -> Text:
+    """`frames` has the labels that elements give to what they hold, by the element's `mem_id`."""
     walk = _Walk()
     # A stack, not recursion: a page may nest as deep as it likes.
     while_open: list[tuple[LexborNode | None, Callable[[], None] | None]] = []
@@ -34,7 +39,10 @@ def read_blocks(root: LexborNode, fallback_title: str) -> Text:
             node = node.next
         else:
             tag = node.tag
-            while_open.append((node.next, walk.enter(node, tag) if tag in _MEANINGFUL else None))
+            leave = walk.enter(node, tag) if tag in _MEANINGFUL else None
+            if frames and (labels := frames.get(node.mem_id)):
+                leave = walk.enter_frame(labels, leave)
+            while_open.append((node.next, leave))
             node = node.first_child
     walk.flush()
     body = " ".join(walk.texts)
@@ -66,6 +74,8 @@ class _Walk:
         self.level = 0
         self.label = ""
         self.cells = 0
+        self.frame: tuple[str, ...] = ()
+        self.inner: dict[str, None] = {}  # the labels of frames that end inside the block being read
 
     def enter(self, node: LexborNode, tag: str) -> Callable[[], None] | None:
         """Start an element, and return what to do at its end."""
@@ -87,10 +97,22 @@ class _Walk:
         elif tag == "tr" and not node.css_first("table, h1, h2, h3"):  # those are tables for page layout
             self.kind, self.level, self.cells = "row" if node.css_first("td") else "header_row", 0, 0
         elif tag == "div":
-            self.label = normalise(node.attributes.get("data-label") or self.label)
+            self.label = normalise(node.attributes.get("data-label") or self.label)[:_LONGEST_LABEL]
         elif tag == "p" and self.kind == "paragraph" and _is_bold_title(node):
             self.kind, self.level = "heading", BOLD_HEADING
         return leave
+
+    def enter_frame(self, labels: tuple[str, ...], leave: Callable[[], None] | None) -> Callable[[], None]:
+        outer, self.frame = self.frame, _nested(*self.frame, *labels)
+
+        def leave_frame() -> None:
+            if leave:
+                leave()
+            if self.pieces:
+                self.inner.update(dict.fromkeys(labels))
+            self.frame = outer
+
+        return leave_frame
 
     def flush(self) -> None:
         if not self.pieces:
@@ -99,11 +121,14 @@ class _Walk:
         if raw != "\n" and (text := _single_spaced(raw := _compose(raw))).strip("| "):
             start = self.blocks[-1].end + 1 if self.blocks else 0
             code = "\n".join(map(str.rstrip, raw.strip("\r\n").splitlines())) if self.kind == "code" else ""
-            self.blocks.append(Block(self.kind, start, start + len(text), self.level, self.label, code))
+            frame = _nested(*self.frame, *self.inner) if self.inner else self.frame
+            self.blocks.append(
+                Block(self.kind, start, start + len(text), self.level, self.label, code, frame)
+            )
             self.texts.append(text)
             if self.anchors:
                 self._place_links(text, start)
-        self.pieces, self.anchors = [], []
+        self.pieces, self.anchors, self.inner = [], [], {}
 
     def _enter_inner(self, tag: str) -> Callable[[], None] | None:
         """Rows, headings and code stay one block, whatever they hold."""
@@ -142,6 +167,10 @@ class _Walk:
                 self.links.append(Link(start + found, start + position, target))
             else:
                 read = first
+
+
+def _nested(*labels: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(label[:_LONGEST_LABEL] for label in labels))[:_MOST_FRAMES]
 
 
 def _is_bold_title(paragraph: LexborNode) -> bool:

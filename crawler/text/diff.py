@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
+from crawler.text._frames import outer_notices
 from crawler.text.align import Budget, gaps
 from crawler.text.model import Text
 from crawler.text.passages import sentences
@@ -41,7 +42,7 @@ class Line:
     """A sentence, table row, heading or line of code. `before` is empty if added, `after` if removed."""
 
     op: Op
-    kind: str  # that of its block, or "title"
+    kind: str  # that of its block, "title" or "notice"
     before: str
     after: str
     spans: tuple[Span, ...]
@@ -79,6 +80,7 @@ class _Unit(NamedTuple):
     level: int = 0
     label: str = ""
     links: tuple[tuple[str, str], ...] = ()
+    frame: tuple[str, ...] = ()
 
 
 _Placed = tuple[tuple[str, ...], _Unit]
@@ -103,9 +105,18 @@ def diff(old: Text, new: Text) -> Diff:
         for section, rows in groupby(run, key=lambda row: row[0])
         for hunk in _hunks(section, [line for _, line in rows])
     ]
+    hunks[:0] = _notice_hunks(old, new, budget)
     if not hunks and old.title != new.title:
         hunks = [Hunk((), (_compare(_Unit("title", old.title), _Unit("title", new.title), budget),))]
     return Diff(tuple(hunks), coarse=budget.steps < 0)
+
+
+def _notice_hunks(old: Text, new: Text, budget: Budget) -> Iterator[Hunk]:
+    if old.notices != new.notices:
+        before, after = outer_notices(old), outer_notices(new)
+        gone: list[_Placed] = [((), _Unit("notice", words)) for words in before if words not in after]
+        come: list[_Placed] = [((), _Unit("notice", words)) for words in after if words not in before]
+        yield from _hunks((), [line for _, line in _paired(gone, come, budget)])
 
 
 class _Page:
@@ -130,7 +141,7 @@ class _Page:
             links = tuple(
                 (a - block.start, b - block.start, to) for a, b, to in self._within(block.start, block.end)
             )
-            self.keys.append((block.kind, words, block.level, block.label, block.code, links))
+            self.keys.append((block.kind, words, block.level, block.label, block.code, links, block.frame))
 
     def units(self, indexes: range, *, whole: bool = False) -> list[_Placed]:
         found = []
@@ -145,7 +156,8 @@ class _Page:
             for part, start, end in parts:
                 within = self._within(block.start + start, block.start + end)
                 links = tuple((self.text.body[a:b], to) for a, b, to in within)
-                found.append((self.sections[index], _Unit(block.kind, part, block.level, block.label, links)))
+                unit = _Unit(block.kind, part, block.level, block.label, links, block.frame)
+                found.append((self.sections[index], unit))
         return found
 
     def length(self, indexes: range) -> int:
@@ -229,6 +241,12 @@ def _compare(old: _Unit, new: _Unit, budget: Budget) -> Line:
     links, note = _relinks(old, new), ""
     if old.label != new.label:
         note = f"was under the tab “{old.label}”" if old.label else "was under no tab"
+    elif old.frame != new.frame:
+        note = (
+            f"was inside “{' › '.join(old.frame)}”"
+            if old.frame
+            else f"is now inside “{' › '.join(new.frame)}”"
+        )
     elif old.kind != new.kind:
         note = f"was: {old.kind.replace('_', ' ')}"
     elif old.level != new.level:

@@ -1,119 +1,142 @@
-"""The one extractor, for crawls and live fetches: HTML, Markdown and MDX in, `Text` out."""
+"""The one extractor, for crawls and live fetches: HTML, Markdown, MDX, JSON, YAML and PDF in, `Text` out."""
 
-import codecs
 import re
-from urllib.parse import urlsplit
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+from urllib.parse import urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 
+from crawler._decoding import decode
+from crawler.text import _data, _frames, _pdf
+from crawler.text._content import find_content, keep_only, matching
+from crawler.text._notation import rewrite_formulas, rewrite_notation
+from crawler.text._visible import drop, hidden, place_streamed
 from crawler.text.blocks import read_blocks
-from crawler.text.markdown import to_html
-from crawler.text.model import Text
+from crawler.text.markdown import render
+from crawler.text.model import Selection, Text, Unreadable
+
+__all__ = ["EXTRACTOR_VERSION", "Unreadable", "extract", "extract_first_way", "extract_with_links"]
 
 # Raise this whenever the same bytes could give another body or layout.
-EXTRACTOR_VERSION = "1"
+EXTRACTOR_VERSION = "2"
 
-# Struck-out text is here because its author has withdrawn it.
-_NEVER_TEXT = (
-    "script, style, template, noscript, svg, iframe, object, canvas, select, textarea, del, s, strike"
-)
-_CHROME = (
-    "nav, footer, button, dialog, [hidden]:not([role=tabpanel]), [aria-hidden=true]:not([role=tabpanel]), "
-    "[role=navigation], [role=contentinfo], [role=banner], [role=search], [role=dialog], [role=tablist], "
-    "[style*='display:none']:not([role=tabpanel]), [style*='display: none']:not([role=tabpanel])"
-)
-_CHROME_NAME = re.compile(
-    r"(?:^|\s)(?:(?:site|page|docs?|main|top)[-_])?(?:nav(?:bar|igation)?|side-?bar|footer|toc|table-of-contents"
-    r"|pagination|breadcrumbs?|cookies?(?:[-_]\w+)?|(?:context-)?menu|headerlink|sr-only|skip-link)(?:\s|$)",
-    re.IGNORECASE,
-)
-_TEXT_TYPES = ("", "application/xhtml+xml", "application/octet-stream", "application/markdown")
-_CHARSET = re.compile(rb"""charset=["']?([\w-]+)""", re.IGNORECASE)
+_Format = Literal["html", "markdown", "json", "yaml"]
+
+_NEVER_TEXT = "script, style, template, noscript, svg, iframe, object, canvas, select, textarea"
+_UNSPECIFIC = ("", "text/plain", "application/octet-stream")
+_TEXT_TYPES = (*_UNSPECIFIC, "application/xhtml+xml", "application/markdown")
 _HTML_START = re.compile(
     r"\s*+(?:<\?xml[^>]*>\s*+|<!--.*?-->\s*+){0,9}<(?:!doctype html|html|head|body)\b", re.I | re.S
 )
 
 
-class Unreadable(ValueError):
-    """The bytes are not a text page."""
+def extract(raw: bytes, content_type: str, url: str, selection: Selection | None = None) -> Text:
+    """`selection` applies to HTML only. Raises Unreadable."""
+    return _extract(raw, content_type, url, selection, None)
 
 
-def extract(raw: bytes, content_type: str, url: str) -> Text:
-    return _read(*_parse(raw, content_type, url))
+def extract_with_links(
+    raw: bytes, content_type: str, url: str, selection: Selection | None = None
+) -> tuple[Text, list[str]]:
+    """Also every link target, those in the navigation included: as written, or joined to `<base href>`."""
+    targets: list[str] = []
+    return _extract(raw, content_type, url, selection, targets), targets
 
 
-def extract_with_links(raw: bytes, content_type: str, url: str) -> tuple[Text, list[str]]:
-    """Also every link target as written, those in the navigation included."""
-    tree, is_html = _parse(raw, content_type, url)
-    targets = [href for anchor in tree.css("a[href]") if (href := anchor.attributes.get("href"))]
-    return _read(tree, is_html), targets
+def extract_first_way(raw: bytes, content_type: str, url: str) -> Text:
+    """As extractor 1 read a page, which is needed to check the hashes in its briefs."""
+    source, form = _source(raw, content_type, url)
+    body = LexborHTMLParser(source if form == "html" else render(source, boxes=False)[0]).body
+    if body is None:
+        return Text("", "", (), ())
+    drop(body.css(f"{_NEVER_TEXT}, {_frames.STRUCK_OUT}"))
+    return read_blocks(find_content(body)[0] if form == "html" else body, "")
 
 
-def _parse(raw: bytes, content_type: str, url: str) -> tuple[LexborHTMLParser, bool]:
-    media_type = content_type.partition(";")[0].strip().lower()
-    if not (media_type.startswith("text/") or media_type in _TEXT_TYPES):
+def _extract(
+    raw: bytes, content_type: str, url: str, selection: Selection | None, targets: list[str] | None
+) -> Text:
+    if raw[:1024].lstrip().startswith(b"%PDF-"):
+        return _read(LexborHTMLParser(_pdf.pdf_to_html(raw)), [])
+    source, form = _source(raw, content_type, url)
+    if form in ("json", "yaml"):
+        return _data.read_json(source) if form == "json" else _data.read_yaml(source)
+    markup, front_matter = (source, []) if form == "html" else render(source)
+    tree = LexborHTMLParser(markup)
+    if targets is not None:
+        targets += _targets(tree, url)
+    if form == "markdown":
+        return _read(tree, front_matter)
+    if "$R" in source:
+        place_streamed(tree)
+    return _read(tree, [], selection or Selection())
+
+
+def _source(raw: bytes, content_type: str, url: str) -> tuple[str, _Format]:
+    media_type, path = content_type.partition(";")[0].strip().lower(), urlsplit(url).path.lower()
+    data = re.search(r"\b(json|ya?ml)$", path.rpartition(".")[2] if media_type in _UNSPECIFIC else media_type)
+    if not (data or media_type.startswith("text/") or media_type in _TEXT_TYPES or "openapi" in media_type):
         raise Unreadable(f"{media_type} is not a text page")
-    source = _decode(raw, content_type)
-    if "\0" in source[:4096] or source.startswith("%PDF-"):
-        raise Unreadable("the content is binary, not a text page")
-    named_markdown = urlsplit(url).path.lower().endswith((".md", ".mdx"))
-    is_html = bool(_HTML_START.match(source[:4096])) or (
-        "html" in media_type and (not named_markdown or source.lstrip().startswith("<"))
+    source = decode(
+        raw, http_content_type_encoding(content_type) or html_body_declared_encoding(raw) or "utf-8"
     )
-    return LexborHTMLParser(source if is_html else to_html(source)), is_html
+    if "\0" in source[:4096]:
+        raise Unreadable("the content is binary, not a text page")
+    named_markdown = path.endswith((".md", ".mdx"))
+    if _HTML_START.match(source[:4096]) or (
+        "html" in media_type and (not named_markdown or source.lstrip().startswith("<"))
+    ):
+        return source, "html"
+    if data or "openapi" in media_type:
+        return source, "json" if data and data[1] == "json" else "yaml"
+    return source, "markdown"
 
 
-def _decode(raw: bytes, content_type: str) -> str:
-    """Valid UTF-8 wins over any declaration, so that a dropped or wrong charset is not a change."""
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", "replace")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        declared = _CHARSET.search(content_type.encode(errors="replace") + b" " + raw[:2048])
-    charset = declared[1].decode().lower() if declared else "cp1252"
-    try:
-        text = raw.decode("cp1252" if charset in ("iso-8859-1", "latin1", "us-ascii") else charset, "replace")
-    except (LookupError, UnicodeError):
-        text = raw.decode("cp1252", "replace")
-    return text.encode(errors="replace").decode()
+def _targets(tree: LexborHTMLParser, url: str) -> list[str]:
+    found = [href for anchor in tree.css("a[href]") if (href := anchor.attributes.get("href"))]
+    base = tree.head.css_first("base[href]") if tree.head else None
+    if base is None:
+        return found
+    joined = []
+    for target in found:
+        with suppress(ValueError):
+            joined.append(urljoin(urljoin(url, (base.attributes["href"] or "").strip()), target.strip()))
+    return joined
 
 
-def _read(tree: LexborHTMLParser, is_html: bool) -> Text:
+def _read(tree: LexborHTMLParser, notices: list[str], selection: Selection | None = None) -> Text:
+    """Only a page of HTML has a `selection`, since only it has a site around its content."""
     title = tree.css_first("title")
     fallback_title = title.text() if title else ""
     root = tree.body
     if root is None:
         return Text("", "", (), ())
-    _drop(root.css(_NEVER_TEXT))
-    return read_blocks(_content(root) if is_html else root, fallback_title)
+    # Matched first, as a browser's inspector would show them.
+    unwanted = [node for node in matching(root, selection.drop if selection else ()) if node != root]
+    frames = _as_seen(tree, root, unwanted)
+    if selection is not None:
+        named = _frames.named_banners(root)
+        root, above = (root, keep_only(root, selection.keep)) if selection.keep else find_content(root)
+        notices = _frames.banners(named, above, root)
+    text = read_blocks(root, fallback_title, frames)
+    found = _frames.as_notices([*notices, *_frames.opening_boxes(text)])
+    return replace(text, notices=found, selection=selection if selection and any(selection) else None)
 
 
-def _content(body: LexborNode) -> LexborNode:
-    """The part of a page that is its own, without what the site puts around every page."""
-    mains = body.css("main, [role=main]")
-    root = max(mains, key=lambda main: len(main.text())) if len(mains) > 1 else next(iter(mains), body)
-    _drop([node for node in root.css(_CHROME) if node != root and not node.css_first("main, article")])
-    named = [
-        node
-        for node in root.css(":is(div, ul, span, a, aside):is([id], [class])")
-        if _CHROME_NAME.search(f"{node.id or ''} {node.attributes.get('class') or ''}")
-    ]
-    framing = [node for node in root.css("header, aside") if not mains or _mostly_links(node)]
-    _drop(
-        [node for node in named + framing if node != root and not node.css_first("h1, article, pre, table")]
-    )
-    articles = root.css("article")
-    if len(articles) == 1 and 2 * len(articles[0].text()) > len(root.text()) and articles[0].css_first("h1"):
-        return articles[0]
-    return root
-
-
-def _mostly_links(node: LexborNode) -> bool:
-    return 2 * sum(len(anchor.text(strip=True)) for anchor in node.css("a")) > len(node.text(strip=True))
-
-
-def _drop(nodes: list[LexborNode]) -> None:
-    # Detached, not destroyed: one of these may hold another.
-    for node in nodes:
-        node.decompose(recursive=False)
+def _as_seen(tree: LexborHTMLParser, body: LexborNode, unwanted: list[LexborNode]) -> _frames.Frames:
+    """Make the tree say what a reader sees, and return its frames."""
+    sheets = "".join(sheet.text() for sheet in tree.css("style:not([media=print], noscript *)"))
+    drop(unwanted)
+    rewrite_formulas(body)
+    drop(body.css(_NEVER_TEXT))
+    frames = _frames.tab_titles(body)
+    drop([node for node in hidden(body, sheets) if node.mem_id not in frames])
+    rewrite_notation(body)
+    struck = _frames.struck(body)
+    _frames.frame_struck(struck, frames)
+    drop(struck)
+    _frames.frame_boxes(body, frames)
+    return frames

@@ -6,6 +6,9 @@ from itertools import pairwise
 from crawler.text.model import BOLD_HEADING, Block, Passage, Text
 
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]* (?=["'“‘(\[$]?[A-Z0-9]|[a-z]+[A-Z0-9])""")
+# A sentence may open with a lower-case name, such as a scheme's. Only a long run is taken for several.
+_END_BEFORE_NAME = re.compile(r"(?<!\betc)\. (?=[a-z])")
+_LONG = 300
 _NO_END = re.compile(
     r"(?:(?<![\w.])(?:e\.g|i\.e|vs|cf|approx|incl|No|Nos|Fig|Sec|Mr|Mrs|Ms|Dr|St|U\.S|U\.K|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)"
     r"|^(?:Step )?[\d.]{1,12}|\.\.)\.$"
@@ -17,8 +20,18 @@ _SECTION_NUMBER = re.compile(r"\d+((?:\.\d+)*)\.? ")
 
 def sentences(prose: str) -> list[tuple[int, str]]:
     """Each sentence of whitespace-normalised prose, with its offset."""
+    found = []
+    for start, sentence in _split(prose, _SENTENCE_END):
+        if len(sentence) > _LONG:
+            found += [(start + at, part) for at, part in _split(sentence, _END_BEFORE_NAME)]
+        else:
+            found.append((start, sentence))
+    return found
+
+
+def _split(prose: str, ending: re.Pattern[str]) -> list[tuple[int, str]]:
     found, start = [], 0
-    for end in _SENTENCE_END.finditer(prose):
+    for end in ending.finditer(prose):
         stop = end.end() - 1
         if not _NO_END.search(prose[max(start, stop - 24) : stop]):
             found.append((start, prose[start:stop]))
@@ -43,7 +56,8 @@ def passages(text: Text) -> list[Passage]:
         elif block.kind == "header_row":
             header = words
         elif block.kind == "row":
-            found.append(Passage(words, block.start, "row", headings, block.label, header, leads.get(0, "")))
+            place = (headings, block.label, header, leads.get(0, ""), block.frame)
+            found.append(Passage(words, block.start, "row", *place))
         elif block.kind != "code":
             lead = leads.get(block.level - 1, "")
             intro = leads.get(0, "") if block.level > 1 else ""
@@ -52,10 +66,8 @@ def passages(text: Text) -> list[Passage]:
                 for at, line in _labelled_lines(words)
                 for offset, sentence in sentences(line)
             ]
-            for offset, sentence in parts:
-                found.append(
-                    Passage(sentence, block.start + offset, block.kind, headings, block.label, lead, intro)
-                )
+            place = (headings, block.label, lead, intro, block.frame)
+            found += [Passage(sentence, block.start + at, block.kind, *place) for at, sentence in parts]
             last = parts[-1][1]
             leads[block.level] = last if block.level or last.endswith(":") else ""
             header = ""

@@ -55,7 +55,13 @@ def _meaning(text: Text) -> Iterator[object]:
             outline = [*(level for level in outline if level < block.level), block.level]
         # A passage takes its scope from its heading, its tab and the item that it is nested in.
         kind = "paragraph" if block.kind == "item" else block.kind
-        here = (kind, len(outline), block.label, max(block.level, 1) if kind == "paragraph" else 0)
+        here = (
+            kind,
+            len(outline),
+            block.label,
+            block.frame,
+            max(block.level, 1) if kind == "paragraph" else 0,
+        )
         if here != place or kind != "paragraph":
             yield (place := here)
         if kind == "code":
@@ -107,8 +113,8 @@ def _minor_reason(edits: list[Line]) -> str:
     for line in edits:
         if line.links:
             found.add("link targets")
-        if line.kind == "title":
-            found.add("the page's title")
+        if line.kind in ("title", "notice"):
+            found.add("the page's title" if line.kind == "title" else "a banner or front matter")
         elif line.op == "changed" and line.before.split() != line.after.split():
             found.add("punctuation in an example" if line.kind == "code" else "punctuation")
         elif not line.links:

@@ -93,6 +93,15 @@ def test_sentences_end_where_a_reader_would_end_them():
     ]
 
 
+def test_a_long_run_ends_before_a_lower_case_name_too():
+    parts = [
+        f"{name} pays, e.g. once, twice etc. and {'so on ' * 20}(always)." for name in ("It", "upto", "exact")
+    ]
+    prose = " ".join(parts)
+    assert sentences(prose) == [(prose.index(part), part) for part in parts]
+    assert len(sentences("It pays. upto too.")) == 1
+
+
 def test_passages_know_their_headings_and_lead():
     found = passages(
         markdown(
