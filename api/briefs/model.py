@@ -18,6 +18,13 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, serialize_by_alias=True, validate_by_name=True)
 
 
+class Selectors(Record):
+    """The CSS selectors under which a page gives the cited body."""
+
+    keep: list[str] = []
+    drop: list[str] = []
+
+
 class QuoteEvidence(Record):
     kind: Literal["quote"] = "quote"
     quote: str
@@ -28,6 +35,7 @@ class QuoteEvidence(Record):
     offset: int
     extractor: str
     official_url: str | None = absent()
+    selectors: Selectors | None = absent()
 
 
 class OnchainEvidence(Record):

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 
 from api.briefs.answers.candidates import Indexed, Second
-from api.briefs.model import Claim, QuoteEvidence
+from api.briefs.model import Claim, QuoteEvidence, Selectors
 from crawler.facts import audit, documents
 from crawler.facts.confirm import conflict
 from crawler.facts.mentions import Mention
@@ -141,6 +141,7 @@ class LivePages:
             offset=places[0].offset,
             extractor=EXTRACTOR_VERSION,
             official_url=page.url if source.official else None,
+            selectors=Selectors(**page.text.selection._asdict()) if page.text.selection else None,
         )
 
     async def _fetch(self, indexed: facts.IndexedPage) -> None:

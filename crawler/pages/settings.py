@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Annotated, Self
 from urllib.parse import quote
 
-from pydantic import AfterValidator, Field, SecretStr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
+from crawler.text.model import Selection
 from crawler.web.addresses import normal
 from store.settings import Duration, Section
 
@@ -18,7 +19,22 @@ def _address(url: str) -> str:
     return address
 
 
+def _selector(selector: str) -> str:
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+    try:
+        LexborHTMLParser("").css(selector)
+    except SelectolaxError:
+        raise ValueError(f'{selector!r} is not a CSS selector, like "main .prose"') from None
+    return selector
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
 Address = Annotated[str, AfterValidator(_address)]
+_Selectors = Annotated[tuple[Annotated[str, AfterValidator(_selector)], ...], BeforeValidator(_listed)]
 
 
 class CrawlSettings(Section):
@@ -59,6 +75,8 @@ class Source(Section):
     token: SecretStr | None = None
     api_url: Address = "https://api.github.com/"
     raw_url: Address = "https://raw.githubusercontent.com/"
+    keep: _Selectors = ()
+    drop: _Selectors = ()
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -73,6 +91,10 @@ class Source(Section):
         if self.token and not re.fullmatch(r"[!-~]*", self.token.get_secret_value().strip()):
             raise ValueError("the token holds a space, a line break or a character outside ASCII")
         return self
+
+    @property
+    def selection(self) -> Selection | None:
+        return Selection(self.keep, self.drop) if self.keep or self.drop else None
 
     def file_url(self, path: str, revision: str | None = None) -> str:
         """A repository's file, on the moving branch unless `revision` pins it."""

@@ -23,8 +23,9 @@ def audit_brief(brief: Brief, seen: Witnesses, sources: Sequence[Source], now: f
             gaps.append(Gap(fact=claim.text, status="NOT CONFIRMED"))
         elif not found:
             verified.append(VerifiedClaim(claim_text=claim.text, source_citations=citations))
-            cited = {item.body_sha256 for item in claim.evidence if item.kind == "quote"}
-            if changed := [each for each in citations if each.url and each.body_sha256 not in cited]:
+            cited = {(item.url, item.body_sha256) for item in claim.evidence if item.kind == "quote"}
+            edited = {url for url, _ in cited - seen.unchanged}
+            if changed := [each for each in citations if each.url in edited]:
                 gaps.append(Gap(fact=claim.text, status="PAGE CHANGED", source_citations=changed))
     return Findings.of(verified, issues, gaps)
 

@@ -31,10 +31,13 @@ def quote_faults(quote: QuoteEvidence, seen: Witnesses, sources: Sequence[Source
     if quote.extractor not in _KNOWN_EXTRACTORS:
         expected = f"An extractor that this release knows; its own is {EXTRACTOR_VERSION}."
         yield Fault("AMBIGUOUS", "extractor_unknown", expected, quote.extractor)
-    yield from _text_faults(quote, seen.pages[quote.url], seen.bodies[quote.body_sha256])
+    unchanged = (quote.url, quote.body_sha256) in seen.unchanged
+    yield from _text_faults(quote, seen.pages[quote.url], seen.bodies[quote.body_sha256], unchanged)
 
 
-def _text_faults(quote: QuoteEvidence, page: Text | Absent, body: str | Absent) -> Iterator[Fault]:
+def _text_faults(
+    quote: QuoteEvidence, page: Text | Absent, body: str | Absent, unchanged: bool
+) -> Iterator[Fault]:
     if isinstance(body, str) and not stands_in(quote, body):
         there = clip(body[max(quote.offset, 0) :][: len(quote.quote)])
         yield Fault("ERROR", "quote_does_not_match_hash", there or "An offset inside the body.", quote.quote)
@@ -50,6 +53,9 @@ def _text_faults(quote: QuoteEvidence, page: Text | Absent, body: str | Absent) 
     elif offset_now(quote, page) is None:
         if page.sha256 == quote.body_sha256:
             yield Fault("ERROR", "quote_is_a_fragment", "A whole sentence, item or row.", quote.quote)
+        elif unchanged:
+            expected = "Words that a reader sees. Only the quote's extractor or selectors read the page so."
+            yield Fault("ERROR", "quote_misreads_page", expected, quote.quote)
         else:
             expected = "The page changed since, and the quote is gone. Only the seller's copy shows it."
             yield Fault("AMBIGUOUS", "page_changed", expected, quote.quote)

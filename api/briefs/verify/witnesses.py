@@ -6,18 +6,20 @@ This is all of the audit's I/O. No address in a brief is contacted unless a conf
 import asyncio
 import hashlib
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from api.briefs._needs import Settings
-from api.briefs.model import Brief
+from api.briefs.model import Brief, QuoteEvidence
 from api.files import read_text
 from crawler.chain import NodeAnswer, read_block
 from crawler.pages.download import Ask, Downloader
-from crawler.pages.fetched import FetchFailed
-from crawler.pages.settings import source_of
-from crawler.text.extract import Unreadable, extract
-from crawler.text.model import Text
+from crawler.pages.fetched import Fetched, FetchFailed
+from crawler.pages.settings import Source, source_of
+from crawler.text.extract import Unreadable, extract, extract_first_way
+from crawler.text.model import Selection, Text
+from crawler.text.passages import passages
 from crawler.web.addresses import normal
 from store.errors import SecondsourceError
 
@@ -36,6 +38,8 @@ class Witnesses:
     pages: dict[str, Text | Absent]  # by URL, for configured publishers only
     bodies: dict[str, str | Absent]  # by the hash that the brief cites, and only if they have it
     blocks: dict[tuple[str, int], list[NodeAnswer]]  # for configured chains only
+    # Each URL with the hashes that it gives now, under the extractors and selectors that the brief names.
+    unchanged: frozenset[tuple[str, str]] = frozenset()
 
 
 async def gather(brief: Brief, settings: Settings, seller: str | None, folder: Path | None) -> Witnesses:
@@ -48,9 +52,10 @@ async def gather(brief: Brief, settings: Settings, seller: str | None, folder: P
     urls = sorted({quote.url for quote in quotes if source_of(quote.url, settings.sources)})
     turn = asyncio.Semaphore(_AT_ONCE)
     async with Downloader(settings.crawl) as downloader:
-        found = await asyncio.gather(*(_page(url, settings, downloader, turn) for url in urls))
-        pages = dict(zip(urls, found, strict=True))
-        bodies: dict[str, str | Absent] = {page.sha256: page.body for page in found if isinstance(page, Text)}
+        found = await asyncio.gather(*(_page(url, quotes, settings, downloader, turn) for url in urls))
+        pages = {url: page for url, (page, _) in zip(urls, found, strict=True)}
+        texts = [(url, text) for url, (_, cited) in zip(urls, found, strict=True) for text in cited]
+        bodies: dict[str, str | Absent] = {text.sha256: text.body for _, text in texts}
         for sha256 in {quote.body_sha256 for quote in quotes if quote.url in pages} - bodies.keys():
             bodies[sha256] = await _cited_body(brief.id, sha256, seller, folder, downloader)
     chains = settings.chains.configured()
@@ -58,12 +63,12 @@ async def gather(brief: Brief, settings: Settings, seller: str | None, folder: P
     for chain, number in sorted({(item.chain, item.block) for item in evidence if item.kind == "onchain"}):
         if chain in chains and 0 <= number <= _LARGEST_BLOCK:
             blocks[str(chain), number] = await read_block(chains[chain], chain, number)
-    return Witnesses(pages, bodies, blocks)
+    return Witnesses(pages, bodies, blocks, frozenset((url, text.sha256) for url, text in texts))
 
 
 async def _page(
-    url: str, settings: Settings, downloader: Downloader, turn: asyncio.Semaphore
-) -> Text | Absent:
+    url: str, quotes: list[QuoteEvidence], settings: Settings, downloader: Downloader, turn: asyncio.Semaphore
+) -> tuple[Text | Absent, list[Text]]:
     source = source_of(url, settings.sources)
     assert source is not None
     try:
@@ -71,9 +76,32 @@ async def _page(
             fetched = await downloader.get(Ask(url, source.allows))
         if failure := fetched.failure():
             raise failure
-        return await asyncio.to_thread(extract, fetched.body, fetched.content_type, fetched.url)
+        return await asyncio.to_thread(_read, fetched, source, [each for each in quotes if each.url == url])
     except (FetchFailed, Unreadable) as error:
-        return Absent(str(error))
+        return Absent(str(error)), []
+
+
+def _read(fetched: Fetched, source: Source, quotes: list[QuoteEvidence]) -> tuple[Text, list[Text]]:
+    """The page to judge the quotes by, and the texts that their hashes may be of.
+
+    The brief's extractor and selectors serve for the hashes alone: a selector could drop a "not".
+    """
+    served = (fetched.body, fetched.content_type, fetched.url)
+    page = extract(*served, source.selection)
+    texts = [page]
+    named = {
+        Selection(tuple(q.selectors.keep), tuple(q.selectors.drop)) if q.selectors else None for q in quotes
+    }
+    others = named - {source.selection}
+    for selection in others:
+        with suppress(Unreadable):
+            texts.append(extract(*served, selection))
+    if any(quote.extractor == "1" and quote.body_sha256 != page.sha256 for quote in quotes):
+        with suppress(Unreadable):
+            texts.append(extract_first_way(*served))
+    if others and not {quote.quote for quote in quotes} <= {passage.text for passage in passages(page)}:
+        page = replace(extract(*served, Selection(keep=("body",))), notices=page.notices)
+    return page, texts
 
 
 async def _cited_body(

@@ -15,7 +15,9 @@ from api.briefs.verify.reading import read_brief
 from api.briefs.verify.witnesses import gather
 from api.demo.nodes import SimulatedChain, serve_rpc, simulated_nodes
 from api.service import Service
-from crawler.text.extract import extract
+from crawler.text.extract import extract, extract_first_way
+from crawler.text.markdown import to_html
+from crawler.text.model import Selection
 from store.clock import iso, parse_iso
 from store.errors import SecondsourceError
 from tests.rig.places import ROOT
@@ -255,3 +257,51 @@ def test_a_brief_cannot_ask_for_unbounded_fetching(market):
     with pytest.raises(SecondsourceError, match="16 claims"):
         read_brief(brief | {"claims": brief["claims"] * 9}, "brief.json")
     assert read_brief({"error": "brief_not_verified", "brief": brief}, "reply.json").id == brief["id"]
+
+
+def cite(spec, text):
+    """Make the brief's quotes from the edited page cite this reading of it."""
+    quotes = [q for claim in spec.brief["claims"] for q in claim["evidence"] if q["url"] == spec.quote["url"]]
+    for quote in quotes:
+        quote.update(body_sha256=text.sha256, offset=text.body.index(quote["quote"]))
+    return quotes
+
+
+def test_a_brief_of_the_first_extractor_verifies_where_the_body_now_reads_otherwise(market, spec):
+    page = f"{spec.page}\n\n## Units\n\nA token has 10<sup>6</sup> units.\n"
+    spec.edit(page)
+    for quote in cite(spec, old := extract_first_way(page.encode(), "text/markdown", "")):
+        quote["extractor"] = "1"
+    found = verified(spec.brief, market.buyer)
+    assert "106 units" in old.body
+    assert (found.issues, found.coverage_gaps) == ([], [])
+
+
+def test_naming_the_first_extractor_does_not_make_hidden_text_quotable(market, spec):
+    page = f"<div hidden>\n\n{spec.page}\n\n</div>\n\nNothing here."
+    spec.edit(page)
+    for quote in cite(spec, extract_first_way(page.encode(), "text/markdown", "")):
+        quote["extractor"] = "1"
+    assert {issue.reason for issue in verified(spec.brief, market.buyer).issues} == {"quote_misreads_page"}
+
+
+@pytest.mark.parametrize(
+    ("frame", "selection", "reasons"),
+    [
+        ("<main>{}<p class=x>Buy.</main>", Selection(drop=(".x",)), set()),
+        ("<main>Welcome.</main><div id=x>{}</div>", Selection(keep=("#x",)), set()),
+        ("<main>{}</main>", Selection(drop=("u",)), {"quote_misreads_page"}),
+    ],
+)
+def test_a_quote_is_hashed_under_its_selectors_and_judged_without_them(
+    market, spec, frame, selection, reasons
+):
+    page = "<html>" + frame.format(to_html(spec.page))
+    if reasons:
+        page = page.replace(" the ", " <u>never</u> the ")
+    spec.edit(page)
+    for quote in cite(spec, extract(page.encode(), "text/html", "", selection)):
+        quote["selectors"] = selection._asdict()
+    found = verified(json.loads(json.dumps(spec.brief)), market.buyer)
+    assert {issue.reason for issue in found.issues} == reasons
+    assert reasons or not found.coverage_gaps
