@@ -90,3 +90,19 @@ def test_links_lead_to_a_file_and_a_heading(path):
                 file,
                 anchor,
             )
+
+
+def test_the_index_lists_every_page():
+    listed = set(re.findall(r"\]\((\w+\.md)", PAGES["README.md"]))
+    assert sorted(PAGES.keys() - listed - {"README.md"}) == [], "Add it to docs/README.md, under its reader."
+
+
+def test_the_architecture_names_every_part_and_none_that_is_gone():
+    named = set(re.findall(r"`((?:api|crawler|schedules|store|tests)/[\w/.]*)`", PAGES["architecture.md"]))
+    parts = {
+        f"{file.parent.relative_to(ROOT)}/"
+        for package in ("api", "crawler")
+        for file in (ROOT / package).glob("*/__init__.py")
+    }
+    assert sorted(parts - named) == []
+    assert [path for path in named if not (ROOT / path).exists()] == []

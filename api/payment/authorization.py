@@ -35,6 +35,8 @@ _LAST_SECOND = 253402300799  # of the year 9999; a later time could not be shown
 class Unacceptable(SecondsourceError):
     """A payment that buys nothing. The gate answers it with a new challenge."""
 
+    status = 402
+
 
 @dataclass(frozen=True)
 class Authorization:

@@ -15,16 +15,30 @@ class _Place(NamedTuple):
 
 
 def raised(checkout):
+    return set(statuses(checkout))
+
+
+def statuses(checkout):
+    """Each code's HTTP statuses. One that only renames another error keeps that one's, and has none here."""
     source = _Source(checkout)
     errors = {"SecondsourceError"}
     while more := {c.name for c in source.classes if errors & set(map(_name, c.bases))} - errors:
         errors |= more
     # A subclass with a constructor of its own names its code there.
     own = {place.cls.name for _, place in source.calls["__init__"] if place.cls} & errors
-    sites = [site for name in errors - own | {"SecondsourceError"} for site in source.calls[name]]
+    own.discard("SecondsourceError")
+    sites = [site for name in errors - own for site in source.calls[name]]
     sites += [site for site in source.calls["__init__"] if site[1].cls and site[1].cls.name in own]
-    values = [(call.args[0], place) for call, place in sites if call.args] + source.recodings
-    return {code for value, place in values for code in source.strings(value, place)}
+    found = defaultdict(set)
+    for value, place in source.recodings:
+        found |= {code: set() for code in source.strings(value, place)}
+    for call, place in sites:
+        cls = place.cls.name if _name(call.func) == "__init__" else _name(call.func)
+        given = [each.value for each in call.keywords if each.arg == "status"]
+        numbers = {n.value for each in given for n in ast.walk(each) if isinstance(n, ast.Constant)}
+        for code in source.strings(call.args[0], place) if call.args else ():
+            found[code] |= {n for n in numbers if n in range(400, 600)} or {source.default_status(cls)}
+    return dict(found)
 
 
 def _name(node):
@@ -54,6 +68,14 @@ class _Source:
                 self.recodings.append((value, place))
         for child in ast.iter_child_nodes(node):
             self._read(child, place)
+
+    def default_status(self, name):
+        cls = next(each for each in self.classes if each.name == name)
+        for node in cls.body:
+            match node:
+                case ast.Assign([ast.Name("status")], ast.Constant(status)):
+                    return status
+        return self.default_status(_name(cls.bases[0]))
 
     def strings(self, node, place, depth=0):
         """What an expression can be. A code that is only passed on, such as `error.code`, gives nothing."""
