@@ -68,7 +68,7 @@ def _conflict(store: Store, entry: dict[str, Any]) -> Conflict:
     # The shortest statement of it, with what is at issue left blank.
     runs = min(
         (runs for side in found for _, runs in side.quotes),
-        key=lambda runs: (not any(at_issue for _, at_issue in runs), sum(len(run) for run, _ in runs)),
+        key=lambda runs: (len(runs) == 1, sum(len(run) for run, at_issue in runs if not at_issue)),
     )
     subject = "".join("…" if at_issue else run for run, at_issue in runs)
     anchor = "conflict-" + xxhash.xxh32_hexdigest(repr(entry["sides"]).encode())

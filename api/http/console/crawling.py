@@ -12,7 +12,7 @@ from api.http.console.frame import go_to, operator_router, page
 from api.http.routes.depends import CurrentService
 from api.service import Service
 from crawler.pages.outcome import Progress
-from store import runs
+from store import runs, snapshots
 from store.errors import SecondsourceError
 
 log = logging.getLogger(__name__)
@@ -79,6 +79,7 @@ def crawl_status(request: Request, service: CurrentService, already: bool = Fals
     ours = _crawl_of(request.app)
     running = ours.running or runs.active(service.store, "crawl") is not None
     last = runs.last(service.store, "crawl", finished=True)
+    stale_after = service.settings.crawl.stale_after
     return page(
         request,
         "crawl.html",
@@ -88,6 +89,7 @@ def crawl_status(request: Request, service: CurrentService, already: bool = Fals
         # A crawl that has been recorded since speaks for itself.
         problem="" if last and last.started_at >= ours.asked_at else ours.problem,
         last=last,
+        pages={state.url: state for state in snapshots.page_states(service.store, time.time(), stale_after)},
     )
 
 

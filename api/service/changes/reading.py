@@ -130,7 +130,10 @@ def _quoting(
 ) -> list[model.QuotingBrief]:
     # A page that moved was quoted under its earlier addresses too.
     urls = {earlier.url for earlier in changes.listing(store, page_id=change.page_id)}
-    quoted = [entry for url in sorted(urls) for entry in briefs.quoting(store, url)]
+    # A later brief quoted the text after it came back, so this change did not touch it.
+    quoted = [
+        e for url in sorted(urls) for e in briefs.quoting(store, url) if e.created_at <= change.detected_at
+    ]
     # A sentence that was only extended is still in the new body, but no longer stands as it was quoted.
     reworded = {line.before for line in difference.edits} - {line.after for line in difference.edits}
     touched = {

@@ -7,7 +7,7 @@ import pytest
 
 from api.service.changes import reading
 from store import changes, facts
-from tests.api.http.console.scene import GUIDE, SPECIFICATION, opened
+from tests.api.http.console.scene import GUIDE, QUESTION, SPECIFICATION, opened
 
 SPEC, NONCE = "/spec/protocol.md", "The nonce field is 32 bytes long."
 WITHOUT = SPECIFICATION.replace("The `nonce` field is 32 bytes long.\n", "")
@@ -35,6 +35,18 @@ def test_each_swing_of_a_page_keeps_its_own_effect(desk):
     assert facts.events(
         desk.store, desk.publisher.url + SPEC, reading.detail(desk.store, ids[1]).new.body_sha256
     ) == [("made", NONCE)]
+
+
+def test_a_swing_is_not_blamed_for_a_brief_that_came_after_it(desk):
+    renamed = SPECIFICATION.replace("PAYMENT-RESPONSE", "PAYMENT-RECEIPT")
+    early = desk.publish(SPEC, renamed, reindex=False)
+    desk.publish(SPEC, SPECIFICATION)
+    brief = desk.ask(QUESTION)
+    late = desk.publish(SPEC, renamed, reindex=False)
+    assert [{b.id for b in reading.detail(desk.store, id).briefs} for id in (early, late)] == [
+        set(),
+        {brief.id},
+    ]
 
 
 def test_of_changes_that_are_indexed_together_the_one_that_took_the_quote_is_blamed(desk):

@@ -8,6 +8,7 @@ from crawler.facts import index
 from crawler.pages import history
 from crawler.pages.fetched import Gone
 from crawler.pages.finding import Finding, Visit
+from crawler.pages.outcome import CrawlOutcome, SourceOutcome
 from store import lookups, runs, snapshots
 from tests.api.http.console import scene
 from tests.api.http.console.scene import submit
@@ -26,12 +27,13 @@ def held(desk):
 def test_after_accepting_a_long_held_version_its_page_and_source_are_fresh(desk, held):
     with desk.store.write() as db:
         db.execute("UPDATE versions SET fetched_at = fetched_at - 3 * 86400")
-    outcome = {"name": "docs", "failures": [{"url": held.url, "error": held.error}]}
-    runs.finish(desk.store, runs.start(desk.store, "crawl"), False, {"sources": [outcome]})
+    outcome = SourceOutcome("docs", suspect=1, failures=[{"url": held.url, "error": held.error}])
+    runs.finish(desk.store, runs.start(desk.store, "crawl"), False, CrawlOutcome([outcome]).as_json())
     submit(desk.client, "/console/pages/1/suspect", "/accept")
     report = desk.client.get("/freshness").json()
     assert [entry["state"] for entry in report["pages"] + report["sources"]] == ["fresh", "fresh"]
     assert (report["status"], report["sources"][0]["error"]) == ("fresh", None)
+    assert "fresh since" in desk.client.get("/console/crawl").text
 
 
 def test_facts_are_read_after_the_reply_and_a_second_click_is_harmless(desk, held, monkeypatch):

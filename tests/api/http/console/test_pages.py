@@ -192,10 +192,10 @@ def test_only_the_suspect_version_that_was_shown_is_accepted(desk):
 
 def test_crawl_now_works_twice_in_one_process(desk):
     for cents in (1, 2):
-        desk.publisher.put("/a.md", f"# Fees\n\nThe fee is {cents} cents.")
+        desk.publisher.put("/a.md", f"# Fees\n\nThe fee is {cents} cents. See [more](/nowhere.md).")
         assert "A crawl is running" in submit(desk.client, "/console", "/crawl").text
         wait_for(lambda: "A crawl is running" not in text_of(desk, "/crawl"), "the crawl to end")
-        assert "no failures" in text_of(desk, "/crawl")
+        assert re.search(r"no failures.* 1 link skipped in docs \S+/nowhere.md", text_of(desk, "/crawl"))
     assert [change["kind"] for change in desk.client.get("/changes").json()] == ["edited", "added"]
 
 

@@ -137,6 +137,15 @@ def test_a_sale_shows_its_question_from_pending_on_and_its_brief_links_back(desk
     assert f'id="{row}"' in desk.client.get(back).text
 
 
+def test_a_facilitator_that_refuses_our_account_is_shown(desk):
+    scene.fill_sales(desk.store)
+    [pending] = sales.listing(desk.store, status="pending")
+    sale = sales.find(desk.store, pending["payer"], pending["nonce"])
+    sales.turn_away(desk.store, sale, "HTTP 401", time.time())
+    for address in ("/console", "/console/sales"):
+        assert "refuses to settle: HTTP 401" in desk.client.get(address).text
+
+
 def test_a_report_links_to_the_pages_and_changes_that_it_names(filled):
     links = dict(re.findall(r'<a href="([^"]*)">([^<]*)</a>', filled.client.get("/console/reports/1").text))
     failing = filled.page("/guide/faq.md")

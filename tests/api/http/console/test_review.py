@@ -106,5 +106,5 @@ def test_a_row_of_the_queue_says_which_facts_its_change_broke(filled):
         words(re.search(rf'href="/console/changes/{id}".*?</a>', html, re.S)[0])
         for id in (filled.material, filled.minor)
     )
-    assert re.search("Broke:.*(PAYMENT-RESPONSE|nonce).*Put in conflict:.*nonce", material)
+    assert "PAYMENT-RESPONSE" in material.partition("Broke:")[2]
     assert "Broke" not in minor
