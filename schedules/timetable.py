@@ -1,7 +1,8 @@
 """Intervals and cron lines, in UTC.
 
 Cron lines are read here because APScheduler's from_crontab is not cron: it takes 0 for Monday, refuses
-7, and needs both the day of the month and the weekday to match.
+7, and needs both the day of the month and the weekday to match. cronsim refuses fri-sun, and takes
+*/90 for hourly without a word.
 """
 
 import re

@@ -9,6 +9,8 @@ from x402.mechanisms.evm.exact import ExactEvmServerScheme
 
 from api.payment.settings import PaymentSettings
 from api.payment.wire import NoAnswer, Wire
+from crawler.chain.faults import Fault
+from crawler.chain.provider import NodeProvider
 from crawler.chain.settings import ChainsSettings
 from store.sales import Sale
 
@@ -40,7 +42,7 @@ class Lookup:
         if payment.rpc_url is not None:
             urls = {"payment.rpc_url": payment.rpc_url}
         self._network = payment.network
-        self._nodes = [_Node(name, url.get_secret_value(), wire) for name, url in urls.items()]
+        self._nodes = [_Node(name, NodeProvider(url, _SECONDS, wire.client)) for name, url in urls.items()]
 
     @property
     def has_nodes(self) -> bool:
@@ -97,10 +99,9 @@ def paid_by(logs: list[dict[str, Any]], sale: Sale) -> bool:
 
 
 class _Node:
-    def __init__(self, name: str, url: str, wire: Wire) -> None:
+    def __init__(self, name: str, provider: NodeProvider) -> None:
         self.name = name
-        self._url = url
-        self._wire = wire
+        self._provider = provider
 
     async def check(self, network: str) -> None:
         found = f"eip155:{int(await self._call('eth_chainId'), 16)}"
@@ -198,11 +199,10 @@ class _Node:
         return list(receipt["logs"]) if mined else None
 
     async def _call(self, method: str, *parameters: object) -> Any:
-        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}
-        status, reply = await self._wire.exchange(self._url, request, _SECONDS)
-        if status != 200 or "result" not in reply or reply.get("error"):
-            raise NoAnswer(f"{method} failed, with HTTP {status}")
-        return reply["result"]
+        [result] = await self._provider.exchange([(method, list(parameters))])
+        if isinstance(result, Fault):
+            raise NoAnswer(f"{method} failed: it {result}")
+        return result
 
 
 def _word(value: str) -> str:

@@ -3,10 +3,10 @@
 import re
 from decimal import Decimal
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
+from crawler.web.addresses import check
 from store.settings import Duration, Section
 
 # Prices are in USDC, which has six decimals on each of these.
@@ -30,7 +30,7 @@ def _atomic(price: object) -> int:
 
 
 def _address(value: object) -> str:
-    from eth_hash.auto import keccak
+    from eth_utils.address import is_checksum_address
 
     # The value is not repeated in these messages: it might be a private key, pasted by mistake.
     if not isinstance(value, str) or not re.fullmatch("0x[0-9a-fA-F]{40}", value):
@@ -38,30 +38,27 @@ def _address(value: object) -> str:
     digits = value[2:]
     if not int(digits, 16):
         raise ValueError("is the zero address; give the address that should receive the payments")
-    marks = keccak(digits.lower().encode()).hex()
-    checked = "".join(d.upper() if m >= "8" else d for d, m in zip(digits.lower(), marks, strict=False))
-    if digits not in (checked, digits.lower(), digits.upper()):
+    if digits not in (digits.lower(), digits.upper()) and not is_checksum_address(value):
         raise ValueError("fails its EIP-55 checksum, so it is probably mistyped; copy it again")
     return value
 
 
-def _is_web_url(url: str) -> bool:
+def _is_web_url(url: str, *, credentials: bool = False) -> bool:
     try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+        check(url, credentials=credentials)
     except ValueError:
         return False
-    return usable and re.fullmatch("[!-~]+", url) is not None
+    return re.fullmatch("[!-~]+", url) is not None
 
 
 def _node_url(url: SecretStr) -> SecretStr:
-    if not _is_web_url(url.get_secret_value()):
+    if not _is_web_url(url.get_secret_value(), credentials=True):
         raise ValueError("must be a full http:// or https:// URL, in ASCII and without spaces")
     return url
 
 
 def _base_url(url: str) -> str:
-    if not _is_web_url(url) or re.search("[?#]", url) or "@" in urlsplit(url).netloc:
+    if not _is_web_url(url) or re.search("[?#]", url):
         raise ValueError(
             "must be a full http:// or https:// URL in ASCII, without a login, query or fragment"
         )

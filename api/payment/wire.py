@@ -1,4 +1,4 @@
-"""One JSON exchange with a facilitator or a node, bounded in time and size."""
+"""One JSON exchange with a facilitator, bounded in time and size."""
 
 import json
 from typing import Any
@@ -17,7 +17,7 @@ class NoAnswer(Exception):
 class Wire:
     def __init__(self) -> None:
         # A settlement sent on a kept connection that the other end has just closed would be lost.
-        self._client = Client(keep_alive=False)
+        self.client = Client(keep_alive=False)
 
     async def exchange(
         self, url: str, body: object, seconds: float, headers: dict[str, str] | None = None
@@ -25,7 +25,7 @@ class Wire:
         """POST `body`, or GET if it is None. A reply that is not a JSON object reads as an empty one."""
         method, sent = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
         try:
-            status, _, raw = await self._client.send(
+            status, _, raw = await self.client.send(
                 method, url, json=sent, headers=headers, seconds=seconds, max_bytes=MAX_REPLY_BYTES
             )
         except NoReply as failure:
@@ -37,4 +37,4 @@ class Wire:
         return status, reply if isinstance(reply, dict) else {}
 
     async def close(self) -> None:
-        await self._client.close()
+        await self.client.close()

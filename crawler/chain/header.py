@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from eth_hash.auto import keccak
@@ -81,12 +82,10 @@ def read_header(block: object, operator: str, now: float) -> Reply:
 
 
 def check_header(block: Mapping[str, Any]) -> HeaderCheck:
-    try:
+    with suppress(ValueError):
         if header_hash(block) == word(block.get("hash")):
             return "verified"
-    except ValueError:
-        return "failed"
-    # A fork that adds a field changes every hash, and that must not stop the service.
+    # A fork that adds a field changes every hash, and may reshape other fields. That must not stop readings.
     unknown = (value for name, value in block.items() if name not in _FIELDS and name not in _NOT_HASHED)
     from_a_fork = any(isinstance(value, str) and value.startswith("0x") for value in unknown)
     return "unchecked" if from_a_fork else "failed"
@@ -94,37 +93,26 @@ def check_header(block: Mapping[str, Any]) -> HeaderCheck:
 
 def header_hash(block: Mapping[str, Any]) -> str:
     """keccak(rlp(fields)). Raises ValueError for a field that is malformed or missing."""
-    encoded: list[bytes] = []
+    import rlp  # late, because commands that only read the store come through this module
+
+    fields: list[bytes] = []
     for position, (name, size) in enumerate(_FIELDS.items()):
         text = block.get(name)
         if text is None and position >= _ORIGINAL_FIELDS:
             continue
         # RLP has no names: with a field left out, the next could pose as it under the same hash.
-        if len(encoded) != position:
+        if len(fields) != position:
             raise ValueError(f"a field before {name} is missing")
-        raw = _field_bytes(text, size)
-        encoded.append(raw if len(raw) == 1 and raw[0] < 0x80 else _length(len(raw), 0x80) + raw)
-    payload = b"".join(encoded)
-    return "0x" + keccak(_length(len(payload), 0xC0) + payload).hex()
+        fields.append(_field_bytes(text, size))
+    return "0x" + keccak(rlp.encode(fields, infer_serializer=False)).hex()
 
 
 def _field_bytes(text: object, size: int | str) -> bytes:
     if size == _INTEGER:
-        return _big_endian(quantity(text))
+        return quantity(text).to_bytes(32).lstrip(b"\0")
     if not isinstance(text, str) or not text.startswith("0x"):
         raise ValueError("not hexadecimal")
     raw = bytes.fromhex(text[2:])
     if size not in (_ANY_SIZE, len(raw)):
         raise ValueError("wrong size")
     return raw
-
-
-def _length(length: int, offset: int) -> bytes:
-    if length < 56:
-        return bytes([offset + length])
-    digits = _big_endian(length)
-    return bytes([offset + 55 + len(digits)]) + digits
-
-
-def _big_endian(number: int) -> bytes:
-    return number.to_bytes((number.bit_length() + 7) // 8)

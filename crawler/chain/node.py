@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from crawler.chain._allowance import Allowance
 from crawler.chain.faults import Fault
 from crawler.chain.header import quantity, read_header, word
 from crawler.chain.networks import TOTAL_SUPPLY, Network
@@ -51,6 +52,7 @@ class Node:
     def __init__(self, settings: NodeSettings, network: Network, timeout: float) -> None:
         self.operator = settings.operator
         self.pace = Pace()
+        self.allowance = Allowance(settings)
         self.faults: Counter[str] = Counter()  # in this visit
         self.halt: Fault | None = None  # what ended this visit early
         self.reads_by_hash = False
@@ -63,6 +65,10 @@ class Node:
         self.faults, self.halt = Counter(), None
         if loop_time() >= self._probe_at:
             await self._probe()
+
+    def is_due(self) -> bool:
+        """Whether the poller may visit it now."""
+        return not self.pace.resting(loop_time()) and self.allowance.blocks(loop_time()) > 0
 
     async def close(self) -> None:
         await self._provider.disconnect()
@@ -137,7 +143,9 @@ class Node:
             if tried[batch[0]]:
                 await asyncio.sleep(_PAUSE)
             self.pace.sending(len(batch), loop_time())
+            received = self._provider.received
             results = await self._provider.exchange([calls[position] for position in batch])
+            self.allowance.spend(len(batch), self._provider.received - received, loop_time())
             request_failed = self._adapt(results)
             kinds, again = set(), []
             for position, result in zip(batch, results, strict=True):

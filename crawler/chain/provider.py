@@ -24,6 +24,7 @@ _MAX_NESTING = 32
 class NodeProvider(AsyncJSONBaseProvider):
     def __init__(self, url: SecretStr, timeout: float, client: Client | None = None) -> None:
         super().__init__()
+        self.received = 0  # bytes of replies, in all
         self._url = url
         self._timeout = timeout
         self._client = client or Client()
@@ -38,6 +39,7 @@ class NodeProvider(AsyncJSONBaseProvider):
             status, wait, raw = await self._post(body)
         except NoReply as failure:
             return [Fault(failure.kind if failure.kind in MEANINGS else "garbled")] * len(calls)
+        self.received += len(raw)
         ids = [int(request["id"] or 0) for request in requests]
         return sort_response(ids, status, wait, self._decode(raw))
 

@@ -90,7 +90,7 @@ class ChainReader:
             for node in self._nodes:
                 if for_brief:
                     node.pace.hurry()
-                if node.operator not in self._underway and (for_brief or not node.pace.resting(loop_time())):
+                if node.operator not in self._underway and (for_brief or node.is_due()):
                     task = self._underway[node.operator] = asyncio.create_task(self._visit(node, for_brief))
                     started.append(task)
             if awaited := list(self._underway.values()) if for_brief else started:

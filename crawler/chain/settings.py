@@ -3,8 +3,9 @@
 import ipaddress
 import socket
 from itertools import combinations
+from typing import Annotated
 
-from pydantic import SecretStr, field_validator
+from pydantic import ByteSize, Field, SecretStr, field_validator
 
 from crawler.web.addresses import check, is_loopback
 from store.settings import Duration, Section
@@ -13,6 +14,8 @@ from store.settings import Duration, Section
 class NodeSettings(Section):
     operator: str
     url: SecretStr
+    calls_per_second: float | None = Field(default=None, ge=0.1, allow_inf_nan=False)
+    bytes_per_day: Annotated[ByteSize, Field(ge=10**6)] | None = None
 
     @field_validator("operator")
     @classmethod

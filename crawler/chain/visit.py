@@ -42,15 +42,19 @@ async def visit_following(node: Node, backlog: Backlog, shared: Collection[int],
     visit = await _begin(node)
     if (head := visit.head) is not None:
         backlog.reach(head.number)
-        heights = backlog.next(node.pace.blocks(), head.number, shared, loop_time())
+        # At least one, or looking at the head could take the whole allowance for ever.
+        # Asking for finality costs as much as a block.
+        affordable = max(1, node.allowance.blocks(loop_time()) - 1) - finality
+        rationed = affordable < node.pace.blocks()
+        heights = backlog.next(int(min(node.pace.blocks(), affordable)), head.number, shared, loop_time())
         if backlog.owes(head.number):
             await _read(node, visit, [head], heights, backlog)
         else:
             # Its hash is still news: a reorg need not change the height.
             visit.replies.append(head)
             await _read(node, visit, [], heights, backlog)
-        visit.behind = not node.halt and bool(backlog.next(1, head.number, (), loop_time()))
-        backlog.cause = "throttled" if node.pace.slowed else "too_slow"
+        visit.behind = not (node.halt or rationed) and bool(backlog.next(1, head.number, (), loop_time()))
+        backlog.cause = "throttled" if node.pace.slowed else "allowance" if rationed else "too_slow"
     if finality and head is not None:
         visit.asked_finality, tags = True, ("safe", "finalized")
         for tag, reply in zip(tags, await node.headers(tags, tries=1), strict=True):

@@ -40,7 +40,7 @@ class PoliteDownloader:
         self._crawling = crawling
         self._made_at = time.time()
         self._rules: dict[str, _Rules] = {}
-        self._robots_failed: dict[str, tuple[float, str]] = {}
+        self._robots_failed: dict[str, tuple[float, FetchFailed | None]] = {}
         self._robots_locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._next_turn: dict[str, float] = defaultdict(float)
         self._rests = Rests(patient=crawling)
@@ -120,16 +120,16 @@ class PoliteDownloader:
 
     async def _refresh(self, site: str, stored_at: float | None) -> float:
         """While robots.txt is unreachable its last copy holds. With no copy, nothing is allowed."""
-        failed_at, reason = self._robots_failed.get(site, (0, ""))
+        failed_at, reason = self._robots_failed.get(site, (0, None))
         if time.time() - failed_at > _ROBOTS_RETRY or (stored_at is None and not self._crawling):
             try:
                 rules, now = await self._read_robots(site), time.time()
                 await self._store.submit(origins.save_robots, self._store, site, rules, now)
                 return now
             except FetchFailed as failure:
-                self._robots_failed[site] = (time.time(), reason := str(failure))
+                self._robots_failed[site] = (time.time(), reason := failure)
         if stored_at is None:
-            raise FetchFailed(f"{reason} (asking for robots.txt)")
+            raise FetchFailed(f"{reason} (asking for robots.txt)") from (reason.__cause__ if reason else None)
         return stored_at
 
     async def _read_robots(self, site: str) -> str:

@@ -10,7 +10,7 @@ KEY = "hook-key-4f9a1c77"
 class Webhook:
     """`received` holds what it accepted and `refused` the rest. It accepts while `status` is 200."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.status, self.received, self.refused = 200, [], []
         self.open = threading.Event()
         self.open.set()
@@ -31,7 +31,9 @@ class Webhook:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"json://127.0.0.1:{self._server.server_port}/{KEY}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"json{'s' if tls else ''}://127.0.0.1:{self._server.server_port}/{KEY}"
 
     @property
     def titles(self):

@@ -49,8 +49,11 @@ class World:
         self.store, self.loop, self.name = store, loop, name
         self.chain = SimulatedChain(name, **chain_options)
         self.nodes = {operator: Faulty(self.chain.answer) for operator in "abc"[:count]}
+        self.sent = dict.fromkeys(self.nodes, 0)  # bytes of replies
         self.latency = dict.fromkeys(self.nodes, 0.03)
         nodes = [{"operator": operator, "url": f"http://{operator}.invalid"} for operator in self.nodes]
+        for entry, limits in zip(nodes, settings.pop("limits", ()), strict=False):
+            entry.update(limits)
         self.settings = ChainsSettings.model_validate({name: {"nodes": nodes, **settings}})
         self.poller = Poller(store, self.settings)
         self._following = None
@@ -117,6 +120,7 @@ class World:
         if (response := self.nodes[operator](json.loads(body))) is None:
             raise NoReply("garbled", "")
         status, headers, raw = response
+        self.sent[operator] += len(raw)
         return status, retry_after(headers.get("Retry-After"), time.time()), raw
 
 

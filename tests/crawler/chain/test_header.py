@@ -43,6 +43,7 @@ def test_only_an_unknown_field_excuses_a_wrong_hash(block):
     assert check_header({**block, "vendorNote": "0x01"}) == "verified"
     forged = {**block, "baseFeePerGas": "0x1"}
     assert check_header({**forged, "futureRoot": "0x01"}) == "unchecked"
+    assert check_header({**block, "futureRoot": "0x01", "logsBloom": "0x"}) == "unchecked"
     assert check_header({**forged, "timestampMs": "0x01", "transactions": [], "size": "0x1"}) == "failed"
 
 

@@ -1,21 +1,17 @@
 """Politeness, and the caps on what a publisher can cost us."""
 
-import datetime
 import gzip
 import itertools
-import ssl
 import time
 from email.utils import formatdate
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from crawler.pages import manners
 from crawler.pages.settings import Source
 from crawler.web import _resting
 from tests.crawler.pages.conftest import html
+from tests.rig.network import private_tls
 from tests.rig.publisher import Publisher
 
 
@@ -166,17 +162,7 @@ def test_a_crawl_that_runs_out_of_time_stops_and_fails(site):
 
 
 def test_a_certificate_that_nobody_vouches_for_is_refused(site, tmp_path):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name = x509.Name.from_rfc4514_string("CN=127.0.0.1")
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + datetime.timedelta(1))
-    pem = serialization.Encoding.PEM
-    (tmp_path / "self.pem").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-        + builder.sign(key, hashes.SHA256()).public_bytes(pem)
-    )
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(tmp_path / "self.pem")
-    with Publisher(tls) as publisher:
+    with Publisher(private_tls(tmp_path)[0]) as publisher:
         site.sources = [Source(**publisher.source())]
         assert "certificate" in site.crawl().failures[0]["error"]
         assert publisher.requests == []

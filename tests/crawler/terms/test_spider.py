@@ -1,5 +1,4 @@
 import asyncio
-import datetime
 import json
 import socket
 import ssl
@@ -7,9 +6,6 @@ import threading
 
 import pytest
 from aiohttp.abc import AbstractResolver
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from api.tools.preflight.assess import look_up
 from crawler.terms.client import Call, Client, NoReply
@@ -19,6 +15,7 @@ from crawler.terms.spider import run_spider
 from crawler.web import addresses
 from store import terms
 from store.errors import SecondsourceError, StoreError
+from tests.rig.network import private_tls
 from tests.rig.processes import run, wait_for, write_config
 from tests.rig.terms import OTHER, RESOURCE, accept, header, proposal
 
@@ -38,16 +35,8 @@ class ToLoopback(AbstractResolver):
 @pytest.fixture(scope="module")
 def tls(tmp_path_factory):
     """A server's context for seller.example, and a client's that trusts it."""
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=seller.example")
-    start, end = datetime.datetime(2020, 1, 1), datetime.datetime(2120, 1, 1)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, start, end)
-    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("seller.example")]), False)
-    pem, path = serialization.Encoding.PEM, tmp_path_factory.mktemp("tls") / "seller.pem"
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    path.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem) + secret)
-    server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    server.load_cert_chain(path)
-    return server, ssl.create_default_context(cafile=path)
+    server, trusted = private_tls(tmp_path_factory.mktemp("tls"))
+    return server, ssl.create_default_context(cafile=trusted)
 
 
 @pytest.fixture
@@ -114,6 +103,7 @@ async def test_a_catalogue_that_breaks_off_fails_and_keeps_what_was_read(store, 
         "not JSON": (200, {}, "<html>"),
         "empty page": (200, {}, '{"items": [], "pagination": {"total": 9}}'),
         "answered 503": (503, {"Retry-After": "0"}, ""),
+        "answered 502": (502, {"Retry-After": "Fri, 31 Dec 2100 23:59:59 GMT"}, ""),
         "answered 429": (429, {"Retry-After": "3600"}, ""),
         "redirects": (302, {"Location": "/elsewhere"}, ""),
     }
@@ -126,7 +116,7 @@ async def test_a_catalogue_that_breaks_off_fails_and_keeps_what_was_read(store, 
     assert [words in errors[f"{seller.url}/{n}"] for n, words in enumerate(faults)] == [True] * len(faults)
     assert (outcome.ok, outcome.added) == (False, len(faults))
     asked = [path.partition("?")[0] for _, path, _ in seller.requests]
-    assert (asked.count("/3"), asked.count("/4"), asked.count("/elsewhere")) == (5, 2, 0)
+    assert [asked.count(path) for path in ("/3", "/4", "/5", "/elsewhere")] == [5, 2, 2, 0]
 
 
 async def test_a_catalogue_is_cut_off_at_its_cap(store, seller):

@@ -1,0 +1,48 @@
+"""Settings that are valid, but would disappoint."""
+
+import time
+from itertools import pairwise
+from pathlib import Path
+
+from api.config.settings import Settings
+from api.service.doctor._check import Check
+from crawler.chain.networks import NETWORKS
+from crawler.reading import models
+from schedules.notify import check_targets
+from schedules.timetable import parse
+from schedules.wording import span
+from store.errors import SecondsourceError
+
+
+def checks(settings: Settings, path: Path | None) -> list[Check]:
+    found = [Check("configuration", "ok", f"{path} is valid" if path else "the built-in defaults are in use")]
+
+    def warn(finding: str, remedy: str) -> None:
+        found.append(Check("configuration", "warning", finding, remedy))
+
+    if not settings.sources:
+        warn("there is no source, so x402 briefs will fail", "Add [[sources]].")
+    for name in sorted(NETWORKS.keys() - settings.chains.configured().keys()):
+        warn(f"{name} has no nodes, so briefs about it will fail", f"Add two [[chains.{name}.nodes]].")
+    times = [time.time()]
+    for _ in range(200):
+        times.append(parse(settings.crawl.every).after(times[-1]))
+    gap = max(later - earlier for earlier, later in pairwise(times))
+    if settings.sources and gap >= settings.crawl.stale_after:
+        warn(
+            f"crawls are up to {span(gap)} apart, so pages go stale between them",
+            "Crawl more often (crawl.every), or raise crawl.stale_after.",
+        )
+    if settings.payment and settings.operator.token is None:
+        warn("payments are on and there is no token, so the console is closed", "Set operator.token.")
+    if settings.notify.urls:
+        try:
+            check_targets(settings.notify)
+        except SecondsourceError as error:
+            found.append(Check("notify", "failed", error.message, "Mend notify.urls."))
+        else:
+            finding = "Apprise accepts every URL; `report --send` tries them"
+            found.append(Check("notify", "ok", finding))
+    prepared = models.status(settings.models)
+    finding = prepared.notice or f"they are ready in {prepared.folder}"
+    return [*found, Check("models", "ok" if prepared.ready else "warning", finding)]
