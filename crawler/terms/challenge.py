@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from crawler._decoding import decode
 from crawler.nesting import deeper_than
 from store.offers import Offer, is_evm
 
@@ -66,7 +67,7 @@ def parse_offers(accepts: Any) -> tuple[Offer, ...]:
 
 def load_json(text: str | bytes) -> Any:
     try:
-        text = text if isinstance(text, str) else text.decode("utf-8-sig", "replace")
+        text = text if isinstance(text, str) else decode(text, "utf-8")
         return None if deeper_than(text, _MAX_NESTING) else json.loads(text)
     except ValueError:
         return None

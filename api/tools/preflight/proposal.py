@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from crawler.terms.addresses import MAX_URL_LENGTH, check_public_resource
 from crawler.terms.challenge import EVM_ADDRESS
+from crawler.web.addresses import MAX_URL_LENGTH, check_public_resource
 from store.errors import SecondsourceError
 from store.offers import Offer, is_evm
 

@@ -74,7 +74,7 @@ def test_a_faulty_sheet_says_where(tmp_path, text, code, words):
 
 
 def test_unreadable_files_get_the_catalogues_code(tmp_path):
-    (tmp_path / "legacy.csv").write_bytes(SHEET.encode("cp1252"))
+    (tmp_path / "legacy.csv").write_bytes("題、無料。".encode("shift_jis"))
     (tmp_path / "cut.json").write_text('{"rows": [')
     for name in ("legacy.csv", "cut.json", "absent.json"):
         with pytest.raises(SecondsourceError, match=name) as caught:
