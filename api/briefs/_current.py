@@ -29,6 +29,12 @@ _ASIDE = any_of(rf"""
     (?:will|should i expect)(?=.* now\b)|quick one|(?:look|pull|bring)(?: it)? up|too(?= ,|$)|as well
     (?:^|(?<=, )|(?<=and ))(?:i|we)|do you|any chance you (?:could|can)|(?:that )?i (?:would )?pay(?=.* now\b)
 """)
+# Words that ask only in these places: "get me gas" does, and "how low does gas get?" does not.
+_VERBS = any_of(r"""
+    (?:^|(?<=, )|(?<=please )|(?<=to ))get|how many(?= (?:gwei|wei|gas units)\b)
+    do(?:es)?(?=.* (?:costs?|look|have|return|report|say|carry|charge|stand|sit)\b)
+    (?:measured|expressed|denominated|priced)(?= (?:in|at)\b)
+""")
 _COMPARISON = any_of(rf"""
     (?:under|over|above|below|(?:more|less|higher|lower) than) {_AMOUNT}(?= (?:gwei|usdc|on|right|now|,)|$)
 """)
@@ -61,9 +67,10 @@ _GAS = any_of(rf"""
     (?<!much )(?<!many )(?<!total )(?<!amount of )gas(?: prices?| fees?| data)?|fees?|gwei
 """)
 _ABOUT_GAS = any_of(r"""
-    (?<!eth )(?<!ether )(?<!ethereum )prices?(?! of eth\w*(?: ,|$| and))|priced|pricing|costs?|costing|rates?
+    (?<!eth )(?<!ether )(?<!ethereum )prices?(?! of eth\w*(?: ,|$| and))|pricing|costs?|costing|rates?
     charg(?:es?|ing)|limits?|wei|blocks?|header|tracker|wise|using|carry|running|conditions|eip ?1559
-    going (?:rate|for)|(?<=the )going|set (?:to|at)|congestion
+    (?<=for base )transactions|(?<=for ethereum )transactions|going (?:rate|for)
+    (?<=the )going|set (?:to|at)|congestion
 """)
 _SUPPLY = any_of(r"""
     supply|supplies|circulat(?:ion|ing|es?)|outstanding|exists?|existing|existence|out there|float(?:ing)?
@@ -72,7 +79,7 @@ _SUPPLY = any_of(r"""
     (?:how (?:much|many)|amount|number|quantity)(?= (?:(?:of|dollars|in|native|[mb]illion|circle|'s) )*usdc)
 """)
 _ABOUT_SUPPLY = any_of(rf"""
-    {_USDC}|circle(?= 's| usdc)|native(?:ly)?|stablecoin|tokens?|coins?|erc ?20|contracts?|dollars|in usd
+    {_USDC}|circle(?= 's| usdc)|native(?:ly)?|stablecoin|tokens?|coins?|erc ?20|contract|dollars|in usd
     (?:atomic|raw) units|lives|living|combined|overall|sum|plus|function|higher|larger|bigger|which|than
     size|count|[mb]illions?|amount|quantity
 """)
@@ -82,25 +89,26 @@ _OTHER_SENSE = re.compile(r"""(?x)
     ^(?=.*\b(?:minted|issued|issuance|min|minimum)\b) .*\b(?:today|just|minute)\b
     | \b(?:minted|issued|issuance)\b.*\bblock\b
     | \b(?:do|(?<!going\ )for)(?:\ ,|$|\ (?:on|in)\b) | \bwhat\ is\ an?\b
-    | \b(?:how|where)\ (?:to|do\ you|can)\b | ^do(?:es)?\b.*\bneed\b
+    | \b(?:how|where)\ (?:to|do\ you|can)\b | ^do(?:es)?\b.*\bneed\b | \bfrom\ today | \bcost\ of\ a\ block
+    | ^(?:how\ is|where\ is|is|does)\ (?:native\ )?usdc\ (?:issued|minted|exist)
 """)
 # Words that ask, in any order, for whatever the phrases name.
 _ASKING = frozenset(
     """
     , 's a an the this it its there here of on in at for from as to with per and or vs versus between both
-    each across is are r has have got does do what where how much many whether if me us you am
-    please pls plz kindly thanks thank thx ty cheers hi hey hello yo ok okay so well um uh just quick quickly
-    question sorry again also gm mate bro dude sir guys folks anyone anybody lol any idea
-    tell give gimme show get fetch grab pull read check look lookup find out see know let report return
-    returns provide display print query retrieve quote state say says confirm verify compare need want like
-    wonder wondering curious interested help about around mind telling fetching checking looking lookin
-    sitting sit sits stand stands standing doing right exactly exact precise precisely actual actually
-    roughly approx approximately really value values number numbers figure figures reading readings
-    level levels info information status stats situation update snapshot brief verified proof evidence
-    sources nodes independent rpc according terms expressed measured denominated usual anything whatever
-    something test
+    each across is are r has have got what where how much whether if me us you am please pls plz kindly
+    thanks thank thx ty cheers hi hey hello yo ok okay so well um uh just quick quickly question sorry again
+    also gm mate bro dude sir guys folks anyone anybody lol any idea tell give gimme show fetch grab pull
+    read check look lookup find out see know let report return returns provide display print query retrieve
+    quote state say says confirm verify compare need want like wonder wondering curious interested help
+    about around mind telling fetching checking looking lookin sitting sit sits stand stands standing doing
+    right exactly exact precise precisely actual actually roughly approx approximately really value values
+    number numbers figure figures reading readings level levels info information status stats situation
+    update snapshot brief verified proof evidence sources nodes independent rpc according terms
     """.split()  # noqa: SIM905
 )
+# Where `type` names the value, the question may only stand in for one.
+_PLACEHOLDERS = {"usual", "anything", "whatever", "something", "test"}
 # Mended only where the grammar has no place for the word as typed.
 _MISTYPED = ("price", "limit", "block", "total", "moment", "network", "please", "right", "much", "the")
 
@@ -115,13 +123,13 @@ def asked_values(text: str) -> set[str] | None:
 
 def _parse(text: str) -> tuple[set[str], set[str]]:
     """The values named, and the words that no phrase covers."""
-    text = _JUDGEMENT.sub(r"\1", _without(text, _ASIDE, _COMPARISON))
+    text = _JUDGEMENT.sub(r"\1", _without(text, _ASIDE, _COMPARISON, _VERBS))
     named = {"gas"} if _GAS.search(text) else set()
     if _SUPPLY.search(text) and re.search(rf"\b(?:{_USDC}|supply)\b", text):
         named.add("supply")
         text = _without(text, _SUPPLY, _ABOUT_SUPPLY)
     text = _without(text, _GAS, _NOW, *([] if named == {"supply"} else [_ABOUT_GAS]), _WHERE)
-    return named, set(text.split()) - _ASKING
+    return named, set(text.split()) - _ASKING - (set() if named else _PLACEHOLDERS)
 
 
 def _without(text: str, *phrases: re.Pattern[str]) -> str:
@@ -131,4 +139,5 @@ def _without(text: str, *phrases: re.Pattern[str]) -> str:
 
 
 def _mended(word: str) -> str:
-    return next((key for key in _MISTYPED if key[0] == word[0] and one_slip(word, key)), word)
+    keys = (key for key in _MISTYPED if key[0] == word[0] and word not in (f"{key}d", f"{key}s"))
+    return next((key for key in keys if one_slip(word, key)), word)
