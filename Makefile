@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 ANVIL_VERSION := 1.7.1
 ANVIL := .tools/anvil-$(ANVIL_VERSION)
+CLIENTS := .tools/clients/.installed
+CLIENT_PACKAGES := @modelcontextprotocol/sdk@1.32.3 @x402/fetch@2.29.0 @x402/evm@2.29.0 viem@2.58.13
 
 .PHONY: models demo serve test lint bench evaluate
 
@@ -17,7 +19,7 @@ serve: .venv/.runtime
 	-$(BIN)/secondsource models
 	$(BIN)/secondsource serve $(ARGS)
 
-test: .venv/.dev $(ANVIL)
+test: .venv/.dev $(ANVIL) $(CLIENTS)
 	$(BIN)/secondsource models
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
@@ -50,3 +52,8 @@ $(ANVIL):
 	npm install --silent --no-save --no-package-lock --ignore-scripts --prefix .tools @foundry-rs/anvil@$(ANVIL_VERSION)
 	cd .tools && ln -sf node_modules/@foundry-rs/anvil-*/bin/anvil $(notdir $@)
 	@$@ --version >/dev/null
+
+# In a folder of their own, because npm removes whatever an install does not name.
+$(CLIENTS): Makefile
+	npm install --silent --no-save --no-package-lock --ignore-scripts --prefix $(@D) $(CLIENT_PACKAGES)
+	@touch $@

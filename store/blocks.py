@@ -124,6 +124,12 @@ def orphans(store: Store, chain: str) -> list[Reading]:
     return [_reading(row) for row in store.rows(sql, (chain,))]
 
 
+def orphaned_at(store: Store, chain: str, number: int, block_hash: str) -> float | None:
+    sql = "SELECT orphaned_at FROM orphaned_readings WHERE chain = ? AND number = ? AND hash = ?"
+    row = store.row(sql, (chain, number, hash_bytes(block_hash)))
+    return row[0] if row else None
+
+
 def hash_bytes(block_hash: str) -> bytes:
     return bytes.fromhex(block_hash.removeprefix("0x"))
 

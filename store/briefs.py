@@ -33,6 +33,12 @@ class Quoted(NamedTuple):
     charged: bool
 
 
+class Receipt(NamedTuple):
+    transaction: str
+    network: str
+    amount: int  # atomic USDC units
+
+
 def add(store: Store, brief: NewBrief, *, paid: bool = False) -> None:
     """A paid brief is durable, is never pruned, and is hidden until `release`."""
     with store.write(durable=paid) as db:
@@ -64,6 +70,13 @@ def release(store: Store, id: str) -> dict[str, Any] | None:
             (id,),
         )
     return get(store, id)
+
+
+def receipt(store: Store, id: str) -> Receipt | None:
+    """What was paid for this brief, if anything."""
+    sql = "SELECT transaction_hash, network, amount FROM sales WHERE brief_id = ? AND state = 'settled'"
+    row = store.row(sql, (id,))
+    return Receipt(*row) if row else None
 
 
 def cites(store: Store, id: str, sha256: str) -> bool:

@@ -72,6 +72,12 @@ def add(
         )
 
 
+def page_once_at(store: Store, url: str) -> int | None:
+    """The page that last changed under this address, whatever its address is now."""
+    row = store.row("SELECT page_id FROM changes WHERE url = ? ORDER BY id DESC LIMIT 1", [url])
+    return row[0] if row else None
+
+
 def newest_id(store: Store) -> int:
     return int(store.rows("SELECT coalesce(max(id), 0) FROM changes")[0][0])
 

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from api.agents import results
 from api.agents.closed import arguments
+from api.agents.results import caller_of
 from api.briefs.model import Brief
 from api.briefs.routing import refuse_unknown
 from api.payment.settings import dollars
@@ -20,11 +21,11 @@ if TYPE_CHECKING:
     from api.payment.gate import Gate
 
 # The limits are shown but not enforced here, so that a bad argument gets the same code as over HTTP.
-_Question = Annotated[
+QuestionArgument = Annotated[
     str, Field(description="The question.", json_schema_extra={"minLength": 3, "maxLength": 500})
 ]
 # A plain `str` too, because the SDK tries to parse a string as JSON for any other type, at any depth.
-_Type = Annotated[
+TypeArgument = Annotated[
     str,
     BeforeValidator(lambda value: "" if value is None else value),
     Field(
@@ -42,6 +43,7 @@ def register(server: MCPServer[Any], service: Service, gate: "Gate | None") -> N
     )
     if gate is not None and service.settings.payment is not None:
         description += f" A brief that passes costs {dollars(service.settings.payment.price)}, paid by x402."
+        description += " Call `outlook` first: it is free."
 
     @server.tool(
         title="Verified brief",
@@ -49,7 +51,7 @@ def register(server: MCPServer[Any], service: Service, gate: "Gate | None") -> N
         annotations=ToolAnnotations(read_only_hint=gate is None, destructive_hint=False),
     )
     async def brief(
-        q: _Question, type: _Type, context: Context[Any, Any]
+        q: QuestionArgument, type: TypeArgument, context: Context[Any, Any]
     ) -> Annotated[CallToolResult, Brief]:
         try:
             refuse_unknown(arguments(context))
@@ -57,7 +59,7 @@ def register(server: MCPServer[Any], service: Service, gate: "Gate | None") -> N
                 return await results.sell(
                     context, gate, brief_purchase(service, service.briefs.route(q, type or None))
                 )
-            made = await service.briefs.answer(q, type or None)
+            made = await service.briefs.answer(q, type or None, caller_of(context).origin)
             if made.status != "pass":
                 raise service.briefs.not_verified(made)
         except SecondsourceError as error:

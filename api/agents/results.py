@@ -4,13 +4,21 @@ import json
 from typing import TYPE_CHECKING, Any
 
 from mcp.server.mcpserver import Context
-from mcp.types import CallToolResult, TextContent
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from api.payment.offer import Purchase
+from api.service._caller import Caller
 from store.errors import SecondsourceError
 
 if TYPE_CHECKING:
     from api.payment.gate import Gate
+
+READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False)
+
+
+def caller_of(context: Context[Any, Any]) -> Caller:
+    request = context.request_context.request
+    return Caller() if request is None else request.scope.get(Caller.KEY, Caller(operator=False))
 
 
 def result(

@@ -36,7 +36,7 @@ def check(
 @commands.command()
 def verify(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="BRIEF.json", help="A brief, or - for stdin.")],
+    file: Annotated[str, typer.Argument(metavar="BRIEF", help="A brief's file or address, or - for stdin.")],
     seller: Annotated[
         str | None, typer.Option(metavar="URL", help="Ask this service for the bodies of changed pages.")
     ] = None,
@@ -49,13 +49,18 @@ def verify(
     import asyncio
     import time
 
+    from api.briefs.verify._fetching import fetch_brief, is_address
     from api.briefs.verify.audit import audit_brief
     from api.briefs.verify.reading import read_brief
     from api.briefs.verify.witnesses import gather
     from api.files import read_json
 
     settings = settings_of(context)
-    brief = read_brief(read_json(file), str(file))
+    if is_address(str(file)):
+        brief, origin = asyncio.run(fetch_brief(file, settings.crawl.timeout))
+        seller = seller or origin
+    else:
+        brief = read_brief(read_json(Path(file)), str(file))
     seen = asyncio.run(gather(brief, settings, seller, bodies))
     _report(audit_brief(brief, seen, settings.sources, time.time()), as_json)
 

@@ -13,9 +13,13 @@ from store.errors import SecondsourceError
 _LEAST = 10
 
 
+def request_rate(limits: LimitSettings) -> int:
+    return DEFAULT_RATE if limits.requests_per_minute is None else limits.requests_per_minute
+
+
 def costly_rate(limits: LimitSettings) -> int:
     """How many outlooks, histories and searches one client may have a minute. 0 is no limit."""
-    rate = DEFAULT_RATE if limits.requests_per_minute is None else limits.requests_per_minute
+    rate = request_rate(limits)
     return min(rate, max(rate // 10, _LEAST))
 
 

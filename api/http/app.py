@@ -14,6 +14,7 @@ from api.http.limits import Allowances, Limits
 from api.http.responses import Error, explain_errors
 from api.http.routes import (
     _free,
+    _standing,
     about,
     agents,
     briefs,
@@ -32,6 +33,7 @@ _ROUTES = (
     briefs,
     preflight,
     _free,
+    _standing,
     about,
     sales,
     readings,

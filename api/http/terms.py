@@ -5,6 +5,11 @@ from api.briefs.routing import MAX_LENGTH, MIN_LENGTH, REASONS, SUPPORTED
 from api.config.settings import Settings
 from api.payment.settings import dollars
 
+_HISTORY = """
+
+For the past, GET /history/{chain}?since=24h gives low, median, high and change on `base` or `ethereum`.
+It is free, and is not a brief."""
+
 
 def contract_text(settings: Settings) -> str:
     contact = settings.operator.contact or "the operator, who has not published a contact address"
@@ -75,9 +80,14 @@ GET /brief?q=QUESTION takes {MIN_LENGTH} to {MAX_LENGTH} characters, and an opti
 
 {_types()}
 
+Ask GET /outlook?q=QUESTION first: it is free, and says whether a brief is likely to pass.
+
 A 200 reply is a brief that passed: read `answer`, and `claims` for the evidence. Every error is
 `{{error, message}}`. A 422 is free: `question_type_not_supported` gives a `reason`, and
 `brief_not_verified` shows the failed `brief`. After a 429 or 503, wait for `Retry-After` seconds.
+
+A brief's `url` opens it again, in a browser too. Add /standing to learn whether its claims still hold,
+or /standing.atom to follow that.{_HISTORY if settings.public.history else ""}
 
 ## Reference
 

@@ -118,7 +118,14 @@ class Gate:
             extensions=discovery.extensions(offer, transport),
         )
         details = {**challenge.model_dump(exclude_none=True), **problem.details, "charged": False}
-        return PaymentRequired(problem.code, problem.message, **details)
+        message = problem.message
+        if offer.outlook:
+            details["outlook"] = self._settings.public_url + offer.outlook
+            if problem.code == "payment_required":
+                message += (
+                    f" To learn first, free, whether it is likely to pass: GET {offer.outlook}QUESTION."
+                )
+        return PaymentRequired(problem.code, message, **details)
 
     async def _sell(
         self, purchase: Purchase, payment: object, transport: Transport, hung_up: HungUp

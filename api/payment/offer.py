@@ -25,6 +25,7 @@ class Offer:
     example: dict[str, Any] = field(default_factory=dict)
     output_example: dict[str, Any] | None = None
     work_seconds: float = 10  # the longest that producing it takes
+    outlook: str | None = None  # the free path that says whether a purchase is likely to succeed
 
     def __post_init__(self) -> None:
         if len(self.description) > MAX_DESCRIPTION:

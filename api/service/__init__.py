@@ -10,6 +10,7 @@ from store.database import Store
 if TYPE_CHECKING:
     from api.briefs.maker import BriefMaker
     from api.payment.gate import Gate
+    from api.service._outlook import Outlooks
     from crawler.chain.poller import Poller
     from crawler.pages.live import LiveFetcher
 
@@ -40,6 +41,12 @@ class Service:
         return BriefMaker(self, payment.public_url if payment else None)
 
     @cached_property
+    def outlooks(self) -> "Outlooks":
+        from api.service._outlook import Outlooks
+
+        return Outlooks(self, self.briefs)
+
+    @cached_property
     def gate(self) -> "Gate | None":
         if self.settings.payment is None:
             return None
@@ -49,7 +56,7 @@ class Service:
 
     async def close(self) -> None:
         """Await this on the event loop that used the service."""
-        for name in ("gate", "poller", "live"):
+        for name in ("outlooks", "gate", "poller", "live"):
             if part := vars(self).get(name):
                 await part.close()
         self.store.close()

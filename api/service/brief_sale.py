@@ -34,6 +34,7 @@ def brief_offer(settings: Settings) -> Offer:
         example={"q": _EXAMPLE},
         output_example={"schema": "brief-verified/1", "type": "base_gas", "status": "pass", "charged": True},
         work_seconds=settings.limits.brief_deadline,
+        outlook="/outlook?q=",
     )
 
 

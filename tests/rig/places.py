@@ -27,3 +27,10 @@ def anvil_binary():
     if not found:
         missing("anvil is not installed; `make test` installs it")
     return found[-1]
+
+
+def node_clients():
+    """The folder from which Node finds the official TypeScript clients."""
+    if not (ROOT / ".tools" / "clients" / "node_modules").is_dir():
+        missing("the TypeScript clients are not installed; `make test` installs them")
+    return ROOT / ".tools" / "clients"

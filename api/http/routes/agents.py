@@ -6,10 +6,13 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 from typing import Any
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, FastAPI, Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from api.http._callers import count_costly, origin
+from api.http.access import is_operator
 from api.service import Service
+from api.service._caller import Caller
 
 
 class _Transport:
@@ -49,6 +52,8 @@ class _Endpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = await scope["app"].state.mcp.started()
+        request = Request(scope)
+        scope[Caller.KEY] = Caller(is_operator(request), origin(request), lambda: count_costly(request))
         await app(scope, receive, send)
 
 

@@ -1,19 +1,21 @@
 """Briefs, and the bodies that they cite."""
 
 import json
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 
 from api.briefs.model import Brief
 from api.briefs.routing import refuse_unknown
 from api.http import paying as paid
 from api.http._callers import origin
+from api.http._site.frame import error_page, wants_page
 from api.http.responses import Error
 from api.http.routes.depends import CurrentService
 from api.http.routes.direct import DirectRoute
-from api.service import Service
+from api.service import Service, _delivered
 from api.service.brief_sale import QUESTION_TYPES, brief_offer, brief_purchase
 from store import bodies, briefs
 from store.errors import NotFound, SecondsourceError
@@ -90,13 +92,32 @@ async def brief_preflight(service: CurrentService) -> Response:
     return paid.allow_browsers("GET")
 
 
-@router.get("/briefs/{id}", response_model=Brief, responses=_NOT_FOUND)
-async def stored_brief(id: str, service: CurrentService) -> Response:
-    """A brief that was delivered earlier. Its id is the only key to it."""
-    found = briefs.get(service.store, id)
-    if found is None:
-        raise NotFound("No brief has this id. Free briefs are kept for a limited time.")
-    return Response(json.dumps(found), 200, _PRIVATE, "application/json")
+async def stored_brief(id: str, service: Service) -> Response:
+    headers = {**_PRIVATE, "Vary": "Accept"}
+    return Response(json.dumps(_delivered.stored(service, id)), 200, headers, "application/json")
+
+
+@router.get(
+    "/briefs/{id}",
+    name="stored_brief",
+    response_model=Brief,
+    responses={200: {"content": {"text/html": {}}}, **_NOT_FOUND},
+)
+async def brief_or_page(
+    id: str,
+    service: CurrentService,
+    request: Request,
+    format: Annotated[str, Query(description="`json` gives JSON whatever `Accept` says.")] = "",
+) -> Response:
+    """A brief that was delivered earlier, or for a browser its page. Its id is the only key to it."""
+    if format == "json" or not wants_page(request):
+        return await stored_brief(id, service)
+    from api.http._site.brief import brief_page
+
+    try:
+        return await run_in_threadpool(brief_page, service, id, origin(request))
+    except SecondsourceError as error:
+        return error_page(error)
 
 
 @router.get(
