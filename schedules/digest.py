@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from crawler.text.diff import diff
 from crawler.text.model import Text
+from schedules._report import ChangeGroup, Edit
 from store import snapshots
 from store.changes import Change
 from store.clock import iso
@@ -25,7 +26,7 @@ class _Edit(NamedTuple):
     note: str
 
 
-def grouped(store: Store, changes: Sequence[Change]) -> list[dict[str, Any]]:
+def grouped(store: Store, changes: Sequence[Change]) -> list[ChangeGroup]:
     """Material groups first. Edits that were made on exactly the same pages share a group."""
     ordered = sorted(changes, key=lambda change: (change.weight != "material", -change.id))
     compared = [change for change in ordered if change.kind == "edited"][:_MAX_COMPARED]
@@ -40,10 +41,18 @@ def grouped(store: Store, changes: Sequence[Change]) -> list[dict[str, Any]]:
             made_in[edit].append(change)
             sections.setdefault(edit, section)
 
-    shared: dict[tuple[Change, ...], list[dict[str, Any]]] = defaultdict(list)
+    shared: dict[tuple[Change, ...], list[Edit]] = defaultdict(list)
     for edit, members in made_in.items():
         links = [dict(zip(("text", "before", "after"), link, strict=True)) for link in edit.links]
-        shared[tuple(members)].append({"section": sections[edit], **edit._asdict(), "links": links})
+        shared[tuple(members)].append(
+            {
+                "section": sections[edit],
+                "before": edit.before,
+                "after": edit.after,
+                "links": links,
+                "note": edit.note,
+            }
+        )
     groups = [
         _group(members, edits, max(unseen[change.id] for change in members))
         for members, edits in shared.items()
@@ -57,7 +66,7 @@ def grouped(store: Store, changes: Sequence[Change]) -> list[dict[str, Any]]:
     return sorted(groups, key=lambda group: (group["weight"] != "material", group["kind"] != "edited"))
 
 
-def _group(members: Sequence[Change], edits: list[dict[str, Any]], unseen: int) -> dict[str, Any]:
+def _group(members: Sequence[Change], edits: list[Edit], unseen: int) -> ChangeGroup:
     first = members[0]
     return {
         "kind": first.kind,

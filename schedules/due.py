@@ -1,7 +1,6 @@
 """When each job is next due, and which were missed."""
 
-from typing import Any
-
+from schedules._report import JobState, MissedJob
 from schedules.timetable import parse
 from store import runs
 from store.clock import iso
@@ -20,11 +19,11 @@ def due_at(store: Store, job: str, every: str, now: float) -> float:
     return now if start > now + LATE_SECONDS else parse(every).after(start)
 
 
-def job_states(store: Store, now: float) -> list[dict[str, Any]]:
+def job_states(store: Store, now: float) -> list[JobState]:
     """Every job that `serve` has scheduled on this store, and any other that is crashing."""
     schedules = {plan.job: plan.every for plan in runs.plans(store)}
     faults = runs.faults(store)
-    states = []
+    states: list[JobState] = []
     for job in sorted(schedules.keys() | faults.keys()):
         every, run = schedules.get(job), runs.last(store, job, finished=True)
         due = due_at(store, job, every, now) if every else None
@@ -50,7 +49,7 @@ def job_states(store: Store, now: float) -> list[dict[str, Any]]:
     return states
 
 
-def missed_jobs(store: Store, since: float, now: float) -> list[dict[str, Any]]:
+def missed_jobs(store: Store, since: float, now: float) -> list[MissedJob]:
     """Runs that are overdue now (`ran_at` is None), then those that ran late since `since`."""
     missed: list[tuple[str, float, float | None]] = []
     for plan in runs.plans(store):

@@ -1,10 +1,20 @@
 """The freshness report, as JSON."""
 
 from collections import Counter
-from typing import Any
+from typing import cast
 
 from crawler.chain.networks import NETWORKS
-from schedules import digest, due, health
+from crawler.reading import models
+from schedules import _backups, digest, due, health
+from schedules._report import (
+    BriefFigures,
+    Notifications,
+    PageEntry,
+    PageStatus,
+    Report,
+    SalesFigures,
+    TermsChange,
+)
 from schedules.health import Watched
 from schedules.wording import counted
 from store import briefs, changes, facts, reports, sales, terms
@@ -17,7 +27,7 @@ DAY = 86400
 
 def build(
     store: Store, watched: Watched, now: float, since: float | None = None, *, after_change: int | None = None
-) -> dict[str, Any]:
+) -> Report:
     """The state now, and what happened since `since` (by default, in the last day). Call it off the loop.
 
     `after_change` chooses the changes by id instead, so that one recorded during a report is in the next.
@@ -31,7 +41,10 @@ def build(
         changed = changes.listing(store, after_id=after_change)
     first_sightings = reports.first_sightings(store, changed[-1].id - 1) if changed else set()
     news = [change for change in changed if change.id not in first_sightings]
-    report = {
+    prepared = models.status(watched.models)
+    report: Report = {
+        "status": "fresh",
+        "summary": "",
         "generated_at": iso(now),
         "since": iso(since),
         "briefs_can_pass": health.briefs_can_pass(store, watched, pages, chains, now),
@@ -45,23 +58,31 @@ def build(
             {"subject": fact.text, "sides": fact.quotes} for fact in facts.listed(store, "conflict")
         ],
         "chains": chains,
-        "briefs": briefs.stats(store, since),
-        "sales": sales.summary(store, since),
-        "terms": terms.changes(store, since),
+        "briefs": cast(BriefFigures, briefs.stats(store, since)),
+        "sales": cast(SalesFigures, sales.summary(store, since)),
+        "terms": cast(list[TermsChange], terms.changes(store, since)),
         "jobs": due.job_states(store, now),
         "missed_jobs": due.missed_jobs(store, since, now),
-        "notifications": reports.delivery(store, since),
+        "notifications": cast(Notifications, reports.delivery(store, since)),
+        "models": {
+            "ready": prepared.ready,
+            "folder": prepared.folder,
+            "revisions": prepared.revisions,
+            "notice": prepared.notice,
+        },
+        "backups": _backups.state(store.path, watched.backup, now) if watched.backup else None,
     }
     stale, troubles = _stale(report), _troubles(report)
-    status = "stale" if stale else "degraded" if troubles else "fresh"
-    return {"status": status, "summary": _summary(report, stale, troubles), **report}
+    report["status"] = "stale" if stale else "degraded" if troubles else "fresh"
+    report["summary"] = _summary(report, stale, troubles)
+    return report
 
 
-def page_entry(page: PageState) -> dict[str, Any]:
+def page_entry(page: PageState) -> PageEntry:
     return {
         "url": page.url,
         "source": page.source,
-        "state": page.state,
+        "state": cast(PageStatus, page.state),
         "since": iso(page.since),
         "last_success_at": iso(page.last_success_at),
         "last_attempt_at": iso(page.last_attempt_at),
@@ -70,7 +91,7 @@ def page_entry(page: PageState) -> dict[str, Any]:
     }
 
 
-def _stale(report: dict[str, Any]) -> list[str]:
+def _stale(report: Report) -> list[str]:
     pages = sum(page["state"] == "stale" for page in report["pages"])
     return [
         *([counted(pages, "page")] if pages else []),
@@ -79,7 +100,7 @@ def _stale(report: dict[str, Any]) -> list[str]:
     ]
 
 
-def _troubles(report: dict[str, Any]) -> list[str]:
+def _troubles(report: Report) -> list[str]:
     pages = Counter(page["state"] for page in report["pages"])
     chains, jobs = report["chains"].values(), report["jobs"]
     # A source or a crawl that failed only through its pages is counted by them.
@@ -95,12 +116,19 @@ def _troubles(report: dict[str, Any]) -> list[str]:
         "undelivered sale": report["sales"]["undelivered"],
         "overdue job": sum(job["state"] == "overdue" for job in jobs),
         "failed job": sum(bool(job["error"]) for job in jobs),
-        "unsent notification": report["notifications"]["last_error"] and report["notifications"]["waiting"],
+        "unsent notification": report["notifications"]["waiting"]
+        if report["notifications"]["last_error"]
+        else 0,
     }
-    return [counted(count, noun) for noun, count in counts.items() if count]
+    found = [counted(count, noun) for noun, count in counts.items() if count]
+    if report["sales"].get("facilitator_error"):
+        found.append("the facilitator refuses settlements")
+    if (backups := report.get("backups")) and backups["state"] != "ok":
+        found.append(f"the backup is {backups['state']}")
+    return found
 
 
-def _summary(report: dict[str, Any], stale: list[str], troubles: list[str]) -> str:
+def _summary(report: Report, stale: list[str], troubles: list[str]) -> str:
     news = {f"{weight} change": count for weight, count in report["change_counts"].items()}
     news |= {"payment terms change": len(report["terms"]), "conflict": len(report["conflicts"])}
     parts = [f"Stale: {', '.join(stale)}." if stale else "Nothing is stale."]

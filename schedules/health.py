@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, cast
 
 from crawler.chain.networks import NETWORKS
 from crawler.chain.poller import Poller
 from crawler.chain.settings import ChainsSettings
 from crawler.pages.settings import CrawlSettings, Source
-from schedules.settings import ReportSettings
+from crawler.reading.settings import ModelSettings
+from schedules._report import ChainState, SourceState, Verdict
+from schedules.settings import BackupSettings, ReportSettings
 from schedules.wording import counted, span
 from store import facts, following, readings, runs, snapshots
 from store.clock import iso
@@ -33,6 +35,8 @@ class Watched:
     crawl: CrawlSettings
     chains: ChainsSettings
     report: ReportSettings
+    models: ModelSettings = field(default_factory=ModelSettings)
+    backup: BackupSettings | None = None
 
 
 def page_states(store: Store, watched: Watched, now: float) -> list[PageState]:
@@ -46,8 +50,8 @@ def last_outcomes(store: Store) -> dict[str, dict[str, Any]]:
     return {outcome["name"]: outcome for outcome in detail.get("sources", ())}
 
 
-def source_states(store: Store, watched: Watched, pages: Sequence[PageState]) -> list[dict[str, Any]]:
-    outcomes, states = last_outcomes(store), []
+def source_states(store: Store, watched: Watched, pages: Sequence[PageState]) -> list[SourceState]:
+    outcomes, states = last_outcomes(store), list[SourceState]()
     run = runs.last(store, "crawl", finished=True)
     crawled_at = (run and run.finished_at) or 0
     # By a live fetch, or because the operator accepted a suspect version.
@@ -57,18 +61,18 @@ def source_states(store: Store, watched: Watched, pages: Sequence[PageState]) ->
         counts = Counter(page.state for page in own)
         failures = [f for f in outcomes.get(source.name, {}).get("failures", ()) if f["url"] not in recovered]
         error = f"{failures[0]['url']}: {failures[0]['error']}" if failures else None
-        if counts["stale"] == len(own):
-            state = "stale"
-        else:
-            state = "failing" if error or counts["fresh"] < len(own) else "fresh"
+        failing = bool(error) or counts["fresh"] < len(own)
         if not own and not error:
             error = "the last crawl found no page" if source.name in outcomes else "it has not been crawled"
         states.append(
             {
                 "name": source.name,
-                "state": state,
+                "state": "stale" if counts["stale"] == len(own) else "failing" if failing else "fresh",
                 "pages": len(own),
-                **{name: counts[name] for name in ("fresh", "suspect", "failing", "stale")},
+                "fresh": counts["fresh"],
+                "suspect": counts["suspect"],
+                "failing": counts["failing"],
+                "stale": counts["stale"],
                 "last_success_at": iso(max(page.last_success_at for page in own)) if own else None,
                 "error": error,
             }
@@ -76,7 +80,7 @@ def source_states(store: Store, watched: Watched, pages: Sequence[PageState]) ->
     return states
 
 
-def chain_states(store: Store, watched: Watched, since: float, now: float) -> dict[str, dict[str, Any]]:
+def chain_states(store: Store, watched: Watched, since: float, now: float) -> dict[str, ChainState]:
     """A chain that was never read is `unpolled`, not stale: briefs read the nodes themselves."""
     states = {}
     for chain, settings in watched.chains.configured().items():
@@ -90,11 +94,11 @@ def chain_states(store: Store, watched: Watched, since: float, now: float) -> di
             state = "stale"
         else:
             state = "failing" if any(node["problem"] for node in nodes) else "fresh"
-        states[chain] = {"state": state, **health, "nodes": nodes}
+        states[chain] = cast(ChainState, {"state": state, **health, "nodes": nodes})
     return states
 
 
-def chain_trouble(health: dict[str, Any]) -> str:
+def chain_trouble(health: ChainState) -> str:
     """Why a chain has no fresh block, in sentences."""
     title, lag = NETWORKS[health["chain"]].title, health["lag_seconds"]
     parts = [
@@ -109,8 +113,8 @@ def chain_trouble(health: dict[str, Any]) -> str:
 
 
 def briefs_can_pass(
-    store: Store, watched: Watched, pages: Sequence[PageState], chains: dict[str, dict[str, Any]], now: float
-) -> list[dict[str, Any]]:
+    store: Store, watched: Watched, pages: Sequence[PageState], chains: dict[str, ChainState], now: float
+) -> list[Verdict]:
     """Judged from the store alone: no node or publisher is asked."""
     poller = Poller(store, watched.chains)
     verdicts = {}
@@ -125,7 +129,7 @@ def briefs_can_pass(
 def _chain_verdict(
     store: Store,
     poller: Poller,
-    chains: dict[str, dict[str, Any]],
+    chains: dict[str, ChainState],
     chain: str,
     names: tuple[str, ...],
     now: float,

@@ -9,11 +9,12 @@ from typing import Any
 from crawler.pages.launch import crawl
 from crawler.terms.launch import collect
 from crawler.terms.settings import TermsSettings
-from schedules import alerts, freshness, health, notify, render, retention
+from schedules import _backups, alerts, freshness, health, notify, render, retention
+from schedules._report import Report
 from schedules.due import due_at as next_due
 from schedules.health import Watched
 from schedules.scheduler import Busy, Chore, Job, recorded
-from schedules.settings import NotifySettings, RetentionSettings
+from schedules.settings import BackupSettings, NotifySettings, RetentionSettings
 from schedules.threads import in_thread
 from schedules.wording import counted
 from store import changes, reports, runs
@@ -77,7 +78,7 @@ def report_job(store: Store, watched: Watched, settings: NotifySettings) -> Job:
 
 def publish_report(
     store: Store, watched: Watched, settings: NotifySettings, due_at: float | None = None
-) -> dict[str, Any]:
+) -> Report:
     """Store a report on everything since the last one, and queue it for delivery."""
     run_id, now = runs.start(store, "report", due_at), time.time()
     newest_change = next((change.id for change in changes.listing(store, limit=1)), 0)
@@ -120,6 +121,18 @@ def retention_job(store: Store, settings: RetentionSettings) -> Job:
         return True, removed
 
     return Job("retention", settings.every, recorded(store, "retention", work))
+
+
+def backup_job(store: Store, settings: BackupSettings) -> Job:
+    async def work() -> tuple[bool, Any]:
+        written = await in_thread(_backups.take, store, settings, time.time())
+        log.info("Backed up to %s.", written)
+        return True, {"file": written.name}
+
+    def has_none() -> bool:
+        return not _backups.listing(store.path, settings)
+
+    return Job("backup", settings.every, recorded(store, "backup", work), has_none)
 
 
 class _CatchingUp:

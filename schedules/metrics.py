@@ -6,13 +6,14 @@ from typing import Any
 from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 
+from schedules._report import ChainState, Report
 from store.clock import parse_iso
 
 WINDOW = 3600
 
 
 class _Gauges:
-    def __init__(self, report: dict[str, Any], store_bytes: int) -> None:
+    def __init__(self, report: Report, store_bytes: int) -> None:
         self._report = report
         self._store_bytes = store_bytes
 
@@ -26,14 +27,18 @@ class _Gauges:
         yield from _upkeep(report)
 
 
-def exposition(report: dict[str, Any], store_bytes: int) -> bytes:
+def exposition(report: Report, store_bytes: int) -> bytes:
     """`report` covers the last WINDOW seconds."""
     return generate_latest(_Gauges(report, store_bytes))
 
 
-def _pages(report: dict[str, Any]) -> Iterator[GaugeMetricFamily]:
-    sources, states = report["sources"], ("fresh", "suspect", "failing", "stale")
-    counts = [(source["name"], state, source[state]) for source in sources for state in states]
+def _pages(report: Report) -> Iterator[GaugeMetricFamily]:
+    sources = report["sources"]
+    counts = [
+        (source["name"], state, source[state])
+        for source in sources
+        for state in ("fresh", "suspect", "failing", "stale")
+    ]
     yield _gauge("pages", "Pages in each state", counts, "source", "state")
     successes = [(source["name"], _time(source["last_success_at"])) for source in sources]
     yield _gauge("source_last_success_timestamp_seconds", "The last successful fetch", successes, "source")
@@ -43,7 +48,7 @@ def _pages(report: dict[str, Any]) -> Iterator[GaugeMetricFamily]:
     yield _gauge("terms_changes", "Changed payment terms in the last hour", [(len(report["terms"]),)])
 
 
-def _chains(chains: dict[str, dict[str, Any]]) -> Iterator[GaugeMetricFamily]:
+def _chains(chains: dict[str, ChainState]) -> Iterator[GaugeMetricFamily]:
     for name, key, meaning in (
         ("lag_seconds", "lag_seconds", "The age of the newest confirmed block"),
         ("confirmed_block", "confirmed_block", "The height of the newest confirmed block"),
@@ -51,25 +56,26 @@ def _chains(chains: dict[str, dict[str, Any]]) -> Iterator[GaugeMetricFamily]:
         ("disputed_blocks", "disputed", "Blocks of the last hour on which nodes disagree"),
         ("gap_blocks", "gap_blocks", "Blocks of the last hour in gaps"),
     ):
-        yield _gauge(f"chain_{name}", meaning, [(chain, chains[chain][key]) for chain in chains], "chain")
+        yield _gauge(f"chain_{name}", meaning, [(chain, chains[chain].get(key)) for chain in chains], "chain")
     up = [(name, n["operator"], not n["problem"]) for name, chain in chains.items() for n in chain["nodes"]]
     yield _gauge("node_up", "1 if the node's latest answer was good", up, "chain", "operator")
 
 
-def _briefs(report: dict[str, Any]) -> Iterator[GaugeMetricFamily]:
+def _briefs(report: Report) -> Iterator[GaugeMetricFamily]:
     briefs, sales = report["briefs"], report["sales"]
     able = [(kind["type"], kind["ok"]) for kind in report["briefs_can_pass"]]
     yield _gauge("briefs_can_pass", "1 if briefs of this type can pass now", able, "type")
     made = [(kind, "pass", n["passed"]) for kind, n in briefs["by_type"].items()]
     made += [(kind, "fail", n["total"] - n["passed"]) for kind, n in briefs["by_type"].items()]
     yield _gauge("briefs", "Briefs made in the last hour", made, "type", "status")
-    times = [(rank, briefs[f"{rank}_ms"] / 1000) for rank in ("p50", "p95") if briefs["total"]]
+    ranks = {"p50": briefs["p50_ms"], "p95": briefs["p95_ms"]}
+    times = [(rank, ms / 1000) for rank, ms in ranks.items() if ms is not None]
     yield _gauge("brief_seconds", "The time to make a brief, in the last hour", times, "percentile")
     unresolved = [(status, sales[status]) for status in ("pending", "undelivered")]
     yield _gauge("unresolved_sales", "Sales that need attention, however old", unresolved, "status")
 
 
-def _upkeep(report: dict[str, Any]) -> Iterator[GaugeMetricFamily]:
+def _upkeep(report: Report) -> Iterator[GaugeMetricFamily]:
     jobs = report["jobs"]
     well = [(job["job"], job["state"] not in ("failed", "crashing", "overdue")) for job in jobs]
     # Prometheus keeps the label "job" for itself.
@@ -77,6 +83,10 @@ def _upkeep(report: dict[str, Any]) -> Iterator[GaugeMetricFamily]:
     ran = [(job["job"], _time(job["last_run_at"])) for job in jobs]
     yield _gauge("job_last_run_timestamp_seconds", "When the last finished run began", ran, "name")
     yield _gauge("notifications_waiting", "Messages not yet sent", [(report["notifications"]["waiting"],)])
+    models, backups = report.get("models"), report.get("backups")
+    yield _gauge("models_ready", "1 if the models are in place", [(models and models["ready"],)])
+    newest = _time(backups["newest_at"]) if backups else None
+    yield _gauge("backup_timestamp_seconds", "When the newest scheduled backup was made", [(newest,)])
 
 
 def _gauge(name: str, meaning: str, samples: Iterable[Sequence[Any]], *labels: str) -> GaugeMetricFamily:

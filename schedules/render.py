@@ -2,13 +2,23 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
 
 from schedules import outline
+from schedules._report import (
+    BriefFigures,
+    ChainState,
+    ChangeGroup,
+    Conflict,
+    Edit,
+    Notifications,
+    PageEntry,
+    Report,
+    SalesFigures,
+    TermsChange,
+    Verdict,
+)
 from schedules.outline import Item, Section
 from schedules.wording import counted, span, when
-
-Report = dict[str, Any]
 
 # The JSON has every entry; a reader needs to reach the end.
 _MOST_LISTED = 40
@@ -44,13 +54,15 @@ def sections(report: Report) -> list[Section]:
         _briefs(report["briefs"]),
         _sales(report["sales"]),
         Section("Changed payment terms", items=capped([_terms(change) for change in report["terms"]])),
+        _models(report),
+        _backups(report),
         _jobs(report),
         _notifications(report["notifications"]),
     ]
     return [section for section in found if section.note or section.table or section.items]
 
 
-def page_items(pages: Sequence[dict[str, Any]]) -> list[Item]:
+def page_items(pages: Sequence[PageEntry]) -> list[Item]:
     order = ("stale", "failing", "suspect")
     troubled = sorted((p for p in pages if p["state"] in order), key=lambda page: order.index(page["state"]))
     return capped(
@@ -68,7 +80,7 @@ def page_items(pages: Sequence[dict[str, Any]]) -> list[Item]:
     )
 
 
-def change_items(groups: Sequence[dict[str, Any]], console_url: str | None = None) -> list[Item]:
+def change_items(groups: Sequence[ChangeGroup], console_url: str | None = None) -> list[Item]:
     items = []
     for group in groups:
         details = [line for edit in group["edits"] for line in _edit(edit)]
@@ -92,7 +104,7 @@ def _changes(report: Report) -> Section:
     return Section("Changes", note, items=change_items(report["changes"]))
 
 
-def _edit(edit: dict[str, Any]) -> list[str]:
+def _edit(edit: Edit) -> list[str]:
     lines = [f"Under {edit['section']}"] if edit["section"] else []
     before, after = _trimmed(edit["before"], edit["after"]), _trimmed(edit["after"], edit["before"])
     if edit["before"] == edit["after"]:
@@ -116,7 +128,7 @@ def _trimmed(text: str, other: str) -> str:
     return ("… " if start else "") + (text[start:] if end < 0 else f"{text[start:end]} …")
 
 
-def _verdict(kind: dict[str, Any]) -> Item:
+def _verdict(kind: Verdict) -> Item:
     return Item(f"{kind['type']}: {'yes' if kind['ok'] else 'no'}. {kind['reason'] or ''}".rstrip())
 
 
@@ -134,15 +146,15 @@ def _sources(report: Report) -> Section:
     )
 
 
-def _conflict(conflict: dict[str, Any]) -> Item:
+def _conflict(conflict: Conflict) -> Item:
     return Item(conflict["subject"], [f"“{side['quote']}” {side['url']}" for side in conflict["sides"]])
 
 
-def _terms(change: dict[str, Any]) -> Item:
+def _terms(change: TermsChange) -> Item:
     return Item(change["url"], [change["summary"]])
 
 
-def _chains(chains: dict[str, dict[str, Any]]) -> Section:
+def _chains(chains: dict[str, ChainState]) -> Section:
     rows, items = [], []
     for name, chain in chains.items():
         lag = "–" if chain["lag_seconds"] is None else span(chain["lag_seconds"])
@@ -155,7 +167,7 @@ def _chains(chains: dict[str, dict[str, Any]]) -> Section:
     return Section("Chains", table=_table(header, rows), items=items)
 
 
-def _briefs(briefs: dict[str, Any]) -> Section:
+def _briefs(briefs: BriefFigures) -> Section:
     if not briefs["total"]:
         return Section("Briefs", "None was asked for.")
     passed = (
@@ -168,7 +180,7 @@ def _briefs(briefs: dict[str, Any]) -> Section:
     )
 
 
-def _sales(sales: dict[str, Any]) -> Section:
+def _sales(sales: SalesFigures) -> Section:
     counts = [f"{count:,} {status}" for status, count in sales.items() if isinstance(count, int) and count]
     meaning = {"pending": "its settlement is not known yet", "undelivered": "settled, but not delivered"}
     items = [
@@ -178,8 +190,25 @@ def _sales(sales: dict[str, Any]) -> Section:
         )
         for sale in sales["attention"]
     ]
+    if refusal := sales.get("facilitator_error"):
+        items.insert(0, Item(f"The facilitator refuses settlements: {refusal}."))
     note = f"{', '.join(counts)}. Settled: {_usdc(sales['revenue'])}." if counts else ""
     return Section("Sales", note, items=capped(items))
+
+
+def _models(report: Report) -> Section:
+    if not (models := report.get("models")):
+        return Section("Models")
+    return Section("Models", models["notice"] or f"In place, in {models['folder']}.")
+
+
+def _backups(report: Report) -> Section:
+    if not (backups := report.get("backups")):
+        return Section("Backups", "None is scheduled; see [backup]." if "backups" in report else "")
+    note = f"{backups['count']:,} of {backups['keep']:,} kept in {backups['folder']}."
+    if backups["newest_at"]:
+        note += f" The newest is from {when(backups['newest_at'])}."
+    return Section("Backups", note + (" The next is overdue." if backups["state"] == "overdue" else ""))
 
 
 def _jobs(report: Report) -> Section:
@@ -202,7 +231,7 @@ def _jobs(report: Report) -> Section:
     return Section("Jobs", table=_table(header, rows), items=capped(items))
 
 
-def _notifications(delivery: dict[str, Any]) -> Section:
+def _notifications(delivery: Notifications) -> Section:
     if not delivery["last_error"] and not delivery["abandoned"]:
         return Section("Notifications")
     note = f"{delivery['waiting']:,} waiting, {delivery['abandoned']:,} given up."

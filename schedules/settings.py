@@ -1,12 +1,13 @@
-"""The [report], [notify] and [retention] sections."""
+"""The [report], [notify], [retention] and [backup] sections."""
 
 import re
+from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, SecretStr
+from pydantic import AfterValidator, Field, SecretStr
 
 from schedules.timetable import check_schedule
-from store.settings import Duration, Section
+from store.settings import ConfigPath, Duration, Section
 
 Every = Annotated[str, AfterValidator(check_schedule)]
 
@@ -40,3 +41,9 @@ class RetentionSettings(Section):
     readings: Duration = 7 * _DAY
     terms: Duration = 90 * _DAY
     reports: Duration = 90 * _DAY
+
+
+class BackupSettings(Section):
+    folder: ConfigPath = Path("backups")
+    every: Every = "1d"
+    keep: int = Field(default=7, ge=1, strict=True)

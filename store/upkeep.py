@@ -9,6 +9,8 @@ from pathlib import Path
 from store.database import Store
 from store.errors import SecondsourceError
 
+DRAFT_PREFIX = ".backup-"
+
 
 def backup(store: Store, target: Path, *, overwrite: bool = False) -> int:
     """Write a checked copy of one moment, and return its size. Writers carry on meanwhile."""
@@ -16,7 +18,7 @@ def backup(store: Store, target: Path, *, overwrite: bool = False) -> int:
         _check_target(store, target, overwrite)
         target.parent.mkdir(parents=True, exist_ok=True)
         # Built beside the target and renamed, so that a failure never leaves half a backup under its name.
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as folder:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=DRAFT_PREFIX) as folder:
             draft = Path(folder) / "store.db"
             draft.touch(0o600)
             with closing(sqlite3.connect(draft)) as copy:

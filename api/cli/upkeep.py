@@ -1,9 +1,9 @@
-"""report, doctor and backup."""
+"""report, doctor, backup and restore."""
 
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +13,7 @@ from store.errors import NotFound, SecondsourceError
 
 if TYPE_CHECKING:
     from api.service import Service
+    from schedules._report import Report
 
 commands = typer.Typer()
 
@@ -40,7 +41,6 @@ def report(
     """Say what is fresh, what changed and whether briefs can pass. Exits 1 if anything is stale."""
     from api.service import reporting
     from schedules import render
-    from store import reports
     from store.settings import parse_duration
 
     if (since is not None) + (id is not None) + send > 1:
@@ -50,12 +50,12 @@ def report(
     except ValueError as error:
         raise SecondsourceError("invalid_usage", f"--since: {error}.") from error
 
-    async def work(service: "Service") -> dict[str, Any]:
+    async def work(service: "Service") -> "Report":
         if send:
             return await reporting.send_report(service)
         if id is None:
             return reporting.current_report(service, period)
-        if stored := reports.get(service.store, id):
+        if stored := reporting.stored_report(service, id):
             return stored
         raise NotFound(f"There is no stored report {id}.")
 
@@ -66,7 +66,7 @@ def report(
         show_report(found)
     else:
         print(render.as_html(found) if format == _Format.html else render.as_markdown(found), end="")
-    undelivered = send and found["notifications"]["last_error"]
+    undelivered = found["notifications"]["last_error"] if send else None
     if undelivered:
         print(f"secondsource: {printable(undelivered)}. It will be tried again.", file=sys.stderr)
     raise typer.Exit(1 if found["status"] == "stale" or undelivered else 0)
@@ -97,21 +97,53 @@ def doctor(context: typer.Context, as_json: JsonFlag = False) -> None:
 @commands.command()
 def backup(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to write.")],
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="By default, the next dated file in backup.folder."),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Copy the store to one checked file. Safe while serving."""
+    import time
+
+    from schedules._backups import take
     from store import upkeep
     from store.database import Store
 
-    path = settings_of(context).store.path
+    settings = settings_of(context)
+    path = settings.store.path
     # Opening would create it, and a backup of nothing would hide a wrong --config until the restore.
     if not path.exists():
         raise NotFound(f"There is no store at {path} to back up; check --config and store.path.")
     with Store(path) as store:
-        size = upkeep.backup(store, file, overwrite=force)
+        if file is not None:
+            upkeep.backup(store, file, overwrite=force)
+        elif settings.backup:
+            file = take(store, settings.backup, time.time())
+        else:
+            raise SecondsourceError("invalid_usage", "Name the FILE to write, or add a [backup] section.")
+    size = file.stat().st_size
     if as_json:
         print_json({"path": str(file), "bytes": size})
     else:
         print(printable(f"Backed up {path} to {file} ({size / 2**20:,.1f} MiB)."))
+
+
+@commands.command()
+def restore(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The backup.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Check a backup and make it the store. The old store is moved aside. Stop the service first."""
+    from store import _restore
+
+    path = settings_of(context).store.path
+    aside = _restore.restore(file, path)
+    if as_json:
+        print_json({"path": str(path), "replaced": aside and str(aside)})
+        return
+    print(printable(f"Restored {path} from {file}."))
+    if aside:
+        print(printable(f"The old store, with any sales made since the backup, is now {aside}."))

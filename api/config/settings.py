@@ -10,7 +10,7 @@ from crawler.pages.settings import CrawlSettings, Source
 from crawler.reading.settings import ModelSettings
 from crawler.terms.settings import TermsSettings
 from crawler.web.settings import NetworkSettings
-from schedules.settings import NotifySettings, ReportSettings, RetentionSettings
+from schedules.settings import BackupSettings, NotifySettings, ReportSettings, RetentionSettings
 from schedules.timetable import check_schedule
 from store.settings import Duration, Section, StoreSettings
 
@@ -61,6 +61,7 @@ class Settings(Section):
     report: ReportSettings = ReportSettings()
     notify: NotifySettings = NotifySettings()
     retention: RetentionSettings = RetentionSettings()
+    backup: BackupSettings | None = None
 
     @field_validator("crawl", "terms")
     @classmethod

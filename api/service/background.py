@@ -48,6 +48,8 @@ def _jobs(service: Service) -> list[Job | Chore]:
         wanted.append(jobs.terms_job(store, settings.terms))
     if settings.chains.configured():
         wanted.append(Chore("summaries", _SUMMARIES_SECONDS, partial(in_thread, _summarise, service)))
+    if settings.backup:
+        wanted.append(jobs.backup_job(store, settings.backup))
     if service.gate:
         wanted.append(Chore("reconcile", _RECONCILE_SECONDS, service.gate.reconcile))
     return wanted

@@ -1,12 +1,13 @@
 """A crawl's outcome and the freshness report."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from api.terminal import printable, terminal
 from schedules.wording import counted
 
 if TYPE_CHECKING:
     from crawler.pages.outcome import CrawlOutcome
+    from schedules._report import Report
 
 COLOURS = {"fresh": "green", "ok": "green", "degraded": "yellow", "warning": "yellow"}
 _COUNTS = ("added", "edited", "moved", "removed", "unchanged", "suspect", "failed", "skipped")
@@ -30,7 +31,7 @@ def show_outcome(outcome: "CrawlOutcome") -> None:
             print(f"       {printable(line)}")
 
 
-def show_report(report: dict[str, Any]) -> None:
+def show_report(report: "Report") -> None:
     from schedules import outline, render
 
     console = terminal()

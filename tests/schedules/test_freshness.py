@@ -3,10 +3,13 @@ import time
 import pytest
 from markdown_it import MarkdownIt
 from prometheus_client.parser import text_string_to_metric_families
+from pydantic import TypeAdapter
 from selectolax.lexbor import LexborHTMLParser
 
+from crawler.reading.settings import ModelSettings
 from schedules import freshness, jobs, metrics, render, retention
-from schedules.settings import NotifySettings, RetentionSettings
+from schedules._report import Report
+from schedules.settings import BackupSettings, NotifySettings, RetentionSettings
 from store import bodies, briefs, facts, following, reports, runs, sales, snapshots, terms
 from store.clock import iso
 from store.facts import Fact, Tables
@@ -150,6 +153,7 @@ def test_briefs_sales_and_terms_reach_the_report_and_the_metrics(store):
     assert "Sale 1, 10 USDC: its settlement is not known yet" in text
     assert "Changed payment terms" in text and "0xbb" in text
     assert report["status"] == "degraded"
+    assert_typed(report)
     samples = {
         (sample.name.removeprefix("secondsource_"), *sample.labels.values()): sample.value
         for family in text_string_to_metric_families(metrics.exposition(report, 1).decode())
@@ -169,6 +173,28 @@ def test_stored_reports_cover_each_change_once_and_quiet_days_too(store):
     assert len(reports.get(store, busy["id"])["changes"]) == 1
     assert (quiet["summary"], quiet["since"]) == ("Nothing is stale. No changes.", busy["generated_at"])
     assert reports.delivery(store, 0)["waiting"] == len(reports.listing(store)) == 3
+
+
+def assert_typed(report):
+    assert TypeAdapter(Report).validate_python(report, strict=True, extra="forbid") == report
+
+
+def test_the_report_has_the_fields_of_its_type_and_no_others(store):
+    crawled(store, ["a"], NOW - HOUR)
+    fetch(store, "a", NOW - 60, page("a", NEW_RULE))
+    block(store, 1, NOW)
+    runs.plan(store, {"retention": "1d"}, NOW - 3 * DAY)
+    report = freshness.build(store, watched(base=True, backup=BackupSettings(folder=store.path.parent)), NOW)
+    assert all(report[name] for name in ("sources", "changes", "chains", "jobs", "missed_jobs", "backups"))
+    assert_typed(report)
+
+
+def test_the_report_says_whether_the_models_are_in_place(store, tmp_path, models_folder):
+    report = freshness.build(store, watched(models=ModelSettings(folder=tmp_path)), NOW)
+    assert not report["models"]["ready"] and "secondsource models" in render.as_text(report)
+    report = freshness.build(store, watched(models=ModelSettings(folder=models_folder)), NOW)
+    assert report["models"]["ready"] and f"In place, in {models_folder}" in render.as_text(report)
+    assert b"secondsource_models_ready 1.0" in metrics.exposition(report, 1)
 
 
 def test_a_missed_job_is_named(store):

@@ -1,14 +1,15 @@
 """The freshness report and metrics."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from fastapi import APIRouter, Depends, Response
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
-from pydantic import BaseModel, ConfigDict
 
 from api.http.access import operator_only
 from api.http.routes.depends import CurrentService
 from api.service.reporting import current_report
+from crawler._moved import retired
+from schedules._report import Report
 from store import upkeep
 
 router = APIRouter(dependencies=[Depends(operator_only)])
@@ -21,31 +22,12 @@ _HEADERS = {
 _TEXT = {"schema": {"type": "string"}}
 
 
-class PageFreshness(BaseModel):
-    model_config = ConfigDict(extra="allow")
-
-    url: str
-    state: Literal["fresh", "suspect", "failing", "stale", "removed"]
-    since: str
-    last_success_at: str
-
-
-class Freshness(BaseModel):
-    """It also holds sources, changes, conflicts, briefs, sales, terms, jobs and notifications."""
-
-    model_config = ConfigDict(extra="allow")
-
-    status: Literal["fresh", "degraded", "stale"]
-    summary: str
-    generated_at: str
-    since: str
-    pages: list[PageFreshness]
-    chains: dict[str, dict[str, Any]]
+__getattr__ = retired("freshness")
 
 
 @router.get(
     "/freshness",
-    response_model=Freshness,
+    response_model=Report,
     responses={200: {"content": {"text/markdown": _TEXT, "text/html": _TEXT}}},
 )
 def freshness(service: CurrentService, format: Literal["json", "markdown", "html"] = "json") -> Response:
