@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.rig.crowd import CLIENTS, busy_service, crowd
+from tests.rig.crowd import CLIENTS, busy_service, crowd, paid_service
+from tests.rig.facilitator import Market
 from tests.rig.processes import wait_for, write_config
 from tests.rig.shop import client_for, running_app
 from tests.rig.world import QUESTIONS, SAMPLES, SPEC_QUESTIONS, unverified
@@ -31,6 +32,23 @@ def test_a_mixed_crowd_gets_briefs_that_verify_and_are_stored(server):
         assert [client.get(f"/briefs/{brief['id']}").json() for brief in briefs] == briefs
     assert unverified(briefs[::11], server.settings, server.url) == []
     assert "Traceback" not in server.log.read_text()
+
+
+def test_a_paying_crowd_gets_one_brief_and_one_settlement_for_each_payment(tmp_path):
+    """The facilitator approves unseen, to save time. The benchmark settles each payment on chain."""
+    with (
+        Market() as market,
+        paid_service(tmp_path, market, 48, brief_deadline=120, briefs_in_flight=32) as server,
+    ):
+        market.faults["verify"] = lambda work: (200, {"isValid": True})
+        market.faults["settle"] = lambda work: (200, {"success": True, "transaction": "0x" + "ab" * 32})
+        replies = crowd(server.url, QUESTIONS, 48, payments=server.payments)
+        assert [reply for reply in replies if not (reply.is_right or reply.is_turned_away)] == []
+        bought = sorted(reply.json["id"] for reply in replies if reply.is_right)
+        assert (len(bought), market.count("settle")) == (48, 48)
+        assert sorted(sale["brief_id"] for sale in server.ledger()) == bought
+        wait_for(lambda: {sale["status"] for sale in server.ledger()} == {"delivered"}, "every delivery")
+        assert "Traceback" not in server.log.read_text()
 
 
 def test_a_stalled_origin_sees_few_requests_and_the_overflow_is_turned_away_meanwhile(server):

@@ -2,9 +2,11 @@
 
 import statistics
 import tempfile
+import threading
 
 from tests.bench.rows import Row
-from tests.rig.crowd import CLIENTS, busy_service, crowd
+from tests.rig.crowd import CLIENTS, busy_service, crowd, paid_service
+from tests.rig.facilitator import DOLLAR, Market
 from tests.rig.world import ONCHAIN_QUESTIONS, QUESTIONS, SPEC_QUESTIONS
 
 EACH = 10
@@ -54,7 +56,29 @@ def rows(server, name, questions):
         )
 
 
+def paid_row():
+    with tempfile.TemporaryDirectory() as folder, Market() as market, paid_service(folder, market) as server:
+        server.publisher.delay, in_turn = 0.05, threading.Lock()
+
+        def settle(work):
+            with in_turn:  # the SDK's facilitator would give its own transactions the same nonce
+                return work()
+
+        market.faults["settle"] = settle
+        replies = crowd(server.url, QUESTIONS, payments=server.payments)
+        right, paid = sum(reply.is_right for reply in replies), market.balance(market.seller) / DOLLAR
+        again = sum(bool(reply.retry_after) for reply in replies)
+        return Row(
+            f"{CLIENTS} paying clients",
+            f"{right} right, {again} told to resend, {len(replies) - right - again} other",
+            f"${paid:g} moved on chain",
+            "one brief and one charge each",
+            right == paid == len(server.ledger()) == CLIENTS,
+        )
+
+
 def measure():
     with tempfile.TemporaryDirectory() as folder, busy_service(folder) as server:
         server.publisher.delay = 0.05
-        return [row for name, questions in MIXES.items() for row in rows(server, name, questions)]
+        free = [row for name, questions in MIXES.items() for row in rows(server, name, questions)]
+    return [*free, paid_row()]

@@ -1,12 +1,15 @@
 """Schemathesis against the served OpenAPI document, on a store that has something for every route."""
 
+import json
 import os
 import subprocess
 import sys
 
 from api.demo.nodes import simulated_nodes
 from tests.compatibility.releases import RELEASES, recorded, unpack
+from tests.rig.facilitator import Market, header
 from tests.rig.shop import running_app
+from tests.rig.world import QUESTIONS
 
 # FUZZ_EXAMPLES=200 makes a long run, which also tries the edge of every constraint.
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES")
@@ -36,22 +39,50 @@ def known_values():
     """
 
 
-def test_no_request_gets_a_server_error_or_a_reply_that_the_document_does_not_describe(tmp_path):
-    (tmp_path / "schemathesis.toml").write_text(known_values())
+def fuzz(client, folder, settings, paths=None, *more):
+    (folder / "schemathesis.toml").write_text(settings)
     options = (
         ["--max-examples", EXAMPLES] if EXAMPLES else ["--max-examples", "12", "--phases", "examples,fuzzing"]
     )
-    options += ["--seed", "402", "--checks", ",".join(CHECKS), "--no-color"]
+    options += ["--seed", "402", "--checks", ",".join(CHECKS), "--no-color", *more]
     options += [
         "--request-timeout",
         "120",
         "--suppress-health-check",
         "too_slow",
     ]  # a busy machine is no fault
-    with simulated_nodes() as chains, running_app(unpack(RELEASES[-1], tmp_path, chains=chains)) as client:
-        command = [sys.executable, "-m", "schemathesis.cli", "run", f"{client.url}/openapi.json", *options]
-        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        operations = sum(map(len, client.get("/openapi.json").json()["paths"].values()))
+    options += [f"--include-path={path}" for path in paths or ()]
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{client.url}/openapi.json", *options]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    described = client.get("/openapi.json").json()["paths"]
     print(result.stdout, result.stderr)
     assert result.returncode == 0
-    assert f"Tested: {operations}" in result.stdout
+    assert f"Tested: {sum(len(described[path]) for path in paths or described)}" in result.stdout
+
+
+def test_no_request_gets_a_server_error_or_a_reply_that_the_document_does_not_describe(tmp_path):
+    with simulated_nodes() as chains, running_app(unpack(RELEASES[-1], tmp_path, chains=chains)) as client:
+        fuzz(client, tmp_path, known_values())
+
+
+def test_nor_does_one_to_a_paid_service(tmp_path):
+    """A short run tries only the routes that payments change."""
+    with simulated_nodes() as chains, Market() as market:
+        sections = {"operator": {"token": "sesame"}, "limits": {"requests_per_minute": 0}, "chains": chains}
+        config = unpack(RELEASES[-1], tmp_path, payment=market.settings(citation_price="$1"), **sections)
+        with running_app(config) as client:
+            buyer, challenge = market.buyer(), client.get("/brief").json()
+            payments = [header(buyer.pay(challenge))["PAYMENT-SIGNATURE"] for _ in range(12)]
+            settings = f"""{known_values()}
+                "header.PAYMENT-SIGNATURE" = {{ dictionary = "payments", probability = 0.6 }}
+                "query.q" = {{ dictionary = "questions", probability = 0.7 }}
+                [dictionaries.payments]
+                values = {json.dumps(payments)}
+                [dictionaries.questions]
+                values = {json.dumps(list(QUESTIONS))}
+            """
+            paths = ("/brief", "/citations", "/sales", "/freshness", "/.well-known/x402", "/premium-terms")
+            fuzz(
+                client, tmp_path, settings, None if EXAMPLES else paths, "-H", "Authorization: Bearer sesame"
+            )
+        assert buyer.spent == market.balance(market.seller) > 0
