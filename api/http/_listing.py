@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from fastapi.routing import iter_route_contexts
 
 from api.config.settings import Settings
-from api.http.access import operator_only
+from api.http.access import SESSION_COOKIE, operator_only
 from api.payment.settings import dollars
 from api.service.brief_sale import brief_offer
 from api.service.citation_sale import citation_offer
@@ -32,12 +32,15 @@ def list_terms(app: FastAPI, settings: Settings) -> None:
 
 
 def _add_access(document: dict[str, Any], app: FastAPI) -> None:
-    document["components"]["securitySchemes"] = {"operator": {"type": "http", "scheme": "bearer"}}
+    document["components"]["securitySchemes"] = {
+        "operator": {"type": "http", "scheme": "bearer"},
+        "console": {"type": "apiKey", "in": "cookie", "name": SESSION_COOKIE},
+    }
     for route in iter_route_contexts(app.routes):
         for method, operation in document["paths"].get(route.path_format, {}).items():
             if method.upper() in (route.methods or ()):
                 guarded = any(each.dependency is operator_only for each in route.dependencies)
-                operation["security"] = [{"operator": []}] if guarded else []
+                operation["security"] = [{"operator": []}, {"console": []}] if guarded else []
 
 
 def _add_prices(document: dict[str, Any], settings: Settings) -> None:

@@ -36,6 +36,7 @@ def citation_offer(settings: Settings) -> Offer | None:
             "required": ["schemaVersion", "rows"],
         },
         example={"schemaVersion": VERSION, "rows": [dict(zip(FIELDS, _EXAMPLE, strict=True))]},
+        output_example={"status": "success", "report": {"totalRows": 1}},
         work_seconds=1,
     )
 

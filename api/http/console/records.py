@@ -2,14 +2,15 @@
 
 import time
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Query, Request, Response
 
 from api.http.console import _links, _terms
 from api.http.console.frame import operator_router, page
 from api.http.routes.depends import CurrentService
-from api.service.reporting import current_report
+from api.service import reporting
+from schedules._report import Report
 from store import lookups, reports, sales
 from store.errors import NotFound
 
@@ -33,12 +34,12 @@ def report_list(request: Request, service: CurrentService) -> Response:
 
 @router.get("/reports/now")
 def report_now(request: Request, service: CurrentService) -> Response:
-    return _report(request, service, current_report(service))
+    return _report(request, service, reporting.current_report(service))
 
 
 @router.get("/reports/{id}")
 def stored_report(request: Request, service: CurrentService, id: int) -> Response:
-    report = reports.get(service.store, id)
+    report = reporting.stored_report(service, id)
     if report is None:
         raise NotFound(f"There is no report {id}. Reports are kept only as long as [retention] says.")
     return _report(request, service, report)
@@ -67,7 +68,7 @@ def changed_terms(request: Request, service: CurrentService) -> Response:
     return page(request, "terms.html", resources=_terms.by_resource(service.store))
 
 
-def _report(request: Request, service: CurrentService, report: dict[str, Any]) -> Response:
+def _report(request: Request, service: CurrentService, report: Report) -> Response:
     from schedules.render import sections
 
     linked = partial(_links.linked, lookups.page_ids(service.store))

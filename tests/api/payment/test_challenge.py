@@ -151,4 +151,4 @@ def test_the_openapi_document_gives_catalogues_each_price(open_shop, citation_pr
     amounts = {path: each["x-payment-info"]["price"]["amount"] for path, each in priced.items()}
     assert amounts == {"/brief": "0.25", **({"/citations": "0.005"} if citation_price else {})}
     assert all("402" in each["responses"] and each["security"] == [] for each in priced.values())
-    assert operations["/sales"]["security"] == operations["/freshness"]["security"] == [{"operator": []}]
+    assert all({"operator": []} in operations[path]["security"] for path in ("/sales", "/freshness"))
