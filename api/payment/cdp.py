@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from store.errors import ConfigError
 
 KEY_ID, KEY_SECRET = "CDP_API_KEY_ID", "CDP_API_KEY_SECRET"
+LOWEST_PRICE = 1000  # atomic units; it calls a smaller payment an invalid payload
 _HOST = "api.cdp.coinbase.com"
 _TOKEN_SECONDS = 120
 
@@ -41,13 +42,17 @@ class CdpKey:
         return {"Authorization": f"Bearer {token}"}
 
 
+def is_coinbase(facilitator_url: str) -> bool:
+    return urlsplit(facilitator_url).hostname == _HOST
+
+
 def key_for(facilitator_url: str, environment: Mapping[str, str]) -> CdpKey | None:
     """The key in the environment, if any. Coinbase's own host cannot be used without one."""
     values = {name: environment.get(name, "").strip() for name in (KEY_ID, KEY_SECRET)}
     missing = [name for name, value in values.items() if not value]
     if not missing:
         return CdpKey(values[KEY_ID], values[KEY_SECRET])
-    if urlsplit(facilitator_url).hostname == _HOST:
+    if is_coinbase(facilitator_url):
         raise ConfigError(f"Coinbase's facilitator needs {' and '.join(missing)} in the environment.")
     return None
 
