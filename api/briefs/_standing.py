@@ -49,13 +49,17 @@ def _claim(
     elif claim.evidence[0].kind == "onchain":
         others = [_reading(claim.evidence[0], store)]
     else:
-        others = list(_conflicts(quotes, conflicts, store))
+        # A quote's new wording may contradict the other quote, which is no second piece of news.
+        told = {(verdict.url, verdict.now) for verdict in of_quotes}
+        others = [each for each in _conflicts(quotes, conflicts, store) if (each.url, each.now) not in told]
     history = [turn for _, turns in followed for turn in turns]
     history += [verdict for verdict in others if verdict.standing == "changed"]
     verdict = _worst([*of_quotes, *others])
     if quotes and verdict.standing == "holds":
         reason = "Each quote still stands on its page, and no conflict with it is known."
         verdict = Verdict(standing="holds", reason=reason, as_of=verdict.as_of)
+    elif verdict in of_quotes and any(each.standing == "holds" for each in of_quotes):
+        verdict = verdict.model_copy(update={"reason": f"{verdict.reason} The other quote still stands."})
     history.sort(key=lambda turn: turn.changed_at or "")
     return ClaimStanding(**dict(verdict), text=claim.text, quotes=of_quotes, history=history)
 

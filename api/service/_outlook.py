@@ -44,6 +44,7 @@ class Outlooks:
     def __init__(self, service: Service, briefs: "BriefMaker") -> None:
         self._service, self._briefs = service, briefs
         self._work: dict[str, tuple[Hashable, float, asyncio.Task[Any]]] = {}
+        self._found: list[str] = []  # the x402 examples so far: a visitor does not wait long for the rest
 
     async def of(self, text: str | None, type: str | None = None) -> Outlook:
         """Raises only for a malformed question, or when the service is too busy to tell."""
@@ -71,8 +72,9 @@ class Outlooks:
         asked = [example for kind, (_, example) in SUPPORTED.items() if kind != "x402_spec"]
         likely = await asyncio.gather(*map(self._is_likely, asked))
         await asyncio.wait([search], timeout=_EXAMPLES_WAIT)
-        found = search.result() if search.done() else []
-        return [*found, *(example for example, good in zip(asked, likely, strict=True) if good)]
+        if search.done():
+            search.result()  # raises what stopped it
+        return [*self._found, *(example for example, good in zip(asked, likely, strict=True) if good)]
 
     async def close(self) -> None:
         tasks = [task for *_, task in self._work.values()]
@@ -98,12 +100,11 @@ class Outlooks:
             await onchain_draft(type, self._service.poller, deadline=time.monotonic() + wait)
         ).problems
 
-    async def _spec_examples(self) -> list[str]:
-        found: list[str] = []
+    async def _spec_examples(self) -> None:
+        self._found = found = []
         for question in (await asyncio.to_thread(self._candidates))[:_TRIED]:
             if len(found) < _EXAMPLES and await self._is_likely(question):
                 found.append(question)
-        return found
 
     def _candidates(self) -> list[str]:
         """About the names that the confirmed facts use most, each kind of name in turn."""

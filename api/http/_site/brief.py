@@ -20,7 +20,10 @@ from store.clock import parse_iso
 from store.database import Store
 
 _AROUND = 200  # characters on each side of a quote
-_EXPLORERS = {"eip155:8453": "https://basescan.org/tx/", "eip155:84532": "https://sepolia.basescan.org/tx/"}
+_PAID_ON = {
+    "eip155:8453": ("Base", "https://basescan.org/tx/"),
+    "eip155:84532": ("Base Sepolia", "https://sepolia.basescan.org/tx/"),
+}
 
 
 class Excerpt(NamedTuple):
@@ -35,13 +38,15 @@ def brief_page(service: Service, id: str, origin: str) -> Response:
     """Call this off the event loop."""
     brief, standing = with_standing(service, id)
     receipt = briefs.receipt(service.store, id)
+    chain, explorer = _PAID_ON.get(receipt.network if receipt else "", (None, None))
     return page(
         "brief.html",
         brief=brief,
         standing=standing,
         address=f"{origin}/briefs/{brief.id}",
         receipt=receipt,
-        explorer=receipt and _EXPLORERS.get(receipt.network),
+        chain=chain,
+        explorer=explorer,
         excerpt=lambda quote: _excerpt(service.store, quote),
         link=_link,
         marked=_marked,

@@ -52,7 +52,7 @@ def execute(language, code, shop, buyer, **more):
     return json.loads(done.stdout)
 
 
-@pytest.mark.parametrize("language", ["python", "ts"])
+@pytest.mark.parametrize("language", ["python", "js"])
 def test_the_recipe_buys_a_brief(paid, market, language):
     buyer = market.buyer()
     brief = execute(language, recipe("buying.md", language), paid, buyer)
@@ -86,10 +86,10 @@ def test_the_typescript_mcp_client_pays_and_takes_every_result_and_refusal(paid,
         Path(__file__)
         .with_name("mcp_client.mjs")
         .read_text()
-        .replace("// THE RECIPE", recipe("mcp.md", "ts"))
+        .replace("// THE RECIPE", recipe("mcp.md", "js"))
     )
     buyer = market.buyer()
-    output = execute("ts", code, paid, buyer, CALLS=json.dumps([call[:2] for call in calls] + closed))
+    output = execute("js", code, paid, buyer, CALLS=json.dumps([call[:2] for call in calls] + closed))
     challenge, brief, *results = output["results"]
     assert set(output["tools"]) == {name for name, *_ in calls}
     assert (challenge["isError"], challenge["structuredContent"]["error"]) == (True, "payment_required")

@@ -42,7 +42,7 @@ def test_a_rewording_is_dated_and_shown_and_the_brief_stays_as_it_was(shop, publ
     assert first["url"] == f"{publisher.url}/guide.md"
     assert before - 0.001 <= parse_iso(first["changed_at"]) <= after
     assert sorted(quote["standing"] for quote in first["quotes"]) == ["changed", "holds"]
-    assert second["standing"] == "holds"
+    assert (len(first["history"]), second["standing"]) == (1, "holds")
     assert shop.get(brief["url"]).json() == brief
     assert len(publisher.requests) == requests
 
@@ -64,6 +64,17 @@ def test_each_way_that_a_page_can_take_its_words_back(shop, publisher, old, new,
     first = claims(shop, brief)[0]
     assert (first["standing"], first["change"]) == ("changed", change)
     assert now in first["now"] if now else first["now"] is None
+
+
+def test_a_row_under_other_column_names_is_recast(shop, publisher):
+    row, url = "salt | 32 bytes | random padding", f"{publisher.url}/table.md"
+    table = page("table.md", f"| Field | Minimum | Use |\n|---|---|---|\n| {row} |")
+    visit(shop.service, url, table)
+    store, since = shop.service.store, time.time()
+    quoted = _trail.version_at(store, snapshots.page(store, url), since)
+    visit(shop.service, url, table.replace("Minimum", "Maximum"))
+    _, steps = _trail.follow(store, snapshots.page(store, url), quoted, row, since)
+    assert [step[1:] for step in steps] == [("stands", None), ("recast", "Field | Maximum | Use")]
 
 
 def test_a_harmless_edit_or_a_move_is_no_change(shop, publisher):
