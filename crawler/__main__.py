@@ -20,7 +20,9 @@ def _crawl(job: Message) -> list[Message]:
     gc.enable()
     settings, sources = CrawlSettings(**job["crawl"]), [Source(**source) for source in job["sources"]]
     with Store(job["store"]) as store:
-        outcome = asyncio.run(crawl_pages(store, settings, sources, lambda now: say(progress=now)))
+        outcome = asyncio.run(
+            crawl_pages(store, settings, sources, lambda now: say(progress=now), job["only"])
+        )
         say(progress=Progress("indexing", 0, 0))
         rebuild(store, sources)
     return [asdict(source) for source in outcome.sources]

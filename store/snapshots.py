@@ -154,6 +154,15 @@ def good_versions(store: Store, *, latest_only: bool = False) -> Iterator[Versio
         last = rows[-1]["id"]
 
 
+def read_by(store: Store, extractor: str) -> list[Version]:
+    """The latest good versions that this extractor made."""
+    latest = "SELECT version_id FROM pages WHERE status != 'removed'"
+    return [
+        Version(*row)
+        for row in store.rows(f"{_VERSIONS} WHERE extractor = ? AND id IN ({latest})", [extractor])
+    ]
+
+
 def text_parts(store: Store, version_id: int) -> tuple[str, str]:
     """The body and the layout."""
     found = version(store, version_id)
@@ -172,6 +181,27 @@ def attempts(store: Store, page_id: int, limit: int = 50) -> list[Attempt]:
         [page_id, limit],
     )
     return [Attempt(*row) for row in rows]
+
+
+def times_held(store: Store, held: Version) -> int:
+    """The crawls that have found its page suspect since this version was fetched."""
+    sql = "SELECT count(*) FROM attempts WHERE page_id = ? AND at >= ?"
+    sql += " AND via = 'crawl' AND outcome = 'suspect'"
+    return int(store.rows(sql, [held.page_id, held.fetched_at])[0][0])
+
+
+def held_bodies(store: Store, source: str, like: str) -> list[tuple[str, str]]:
+    """A few of a source's held bodies, `like` first, each with the good one that it would replace."""
+    rows = store.rows(
+        """
+        SELECT DISTINCT held.body_sha256, good.body_sha256 FROM pages p
+        JOIN versions held ON held.id = p.suspect_id JOIN versions good ON good.id = p.version_id
+        WHERE p.source = ? AND p.suspect_id IS NOT NULL AND p.status != 'removed'
+        ORDER BY held.body_sha256 != ?, held.id DESC LIMIT 12
+        """,
+        [source, like],
+    )
+    return [(held, good) for held, good in rows]
 
 
 def pack_links(links: Iterable[str]) -> bytes:

@@ -1,4 +1,4 @@
-"""crawl, accept and export."""
+"""crawl, preview, accept and export."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -37,6 +37,32 @@ def crawl(context: typer.Context, as_json: JsonFlag = False) -> None:
     else:
         show_outcome(outcome)
     raise typer.Exit(0 if outcome.ok else 1)
+
+
+@commands.command()
+def preview(
+    context: typer.Context,
+    url: Annotated[str, typer.Argument(metavar="URL", help="The page's address.")],
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="CSS", help="Try this selector as `keep`.")
+    ] = None,
+    drop: Annotated[
+        list[str] | None, typer.Option(metavar="CSS", help="Try this selector as `drop`.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show what a crawl would store for one address, without storing it."""
+    from api.terminal._preview import preview_json, show_preview
+    from crawler.pages import _preview
+    from crawler.text.model import Selection
+
+    settings, selection = settings_of(context), Selection(tuple(keep or ()), tuple(drop or ()))
+    found = _preview.preview(url, settings.store.path, settings.crawl, settings.sources, selection)
+    if as_json:
+        print_json(preview_json(found))
+    else:
+        show_preview(found)
+    raise typer.Exit(1 if found.outcome in ("failed", "suspect") else 0)
 
 
 @commands.command()

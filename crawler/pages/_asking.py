@@ -16,7 +16,7 @@ def page(
     """A page of `source`, or a file of its repository at any revision."""
     credentials = _credentials(source)
     spare = _contents(source, url) if credentials else None
-    return Ask(url, allows, {**credentials, **(headers or {})}, spare=spare)
+    return Ask(url, allows, {**credentials, **source.sent_headers(), **(headers or {})}, spare=spare)
 
 
 def api(source: Source, path: str, accept: str, max_bytes: int | None = None) -> Ask:

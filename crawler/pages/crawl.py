@@ -8,7 +8,7 @@ from scrapy import signals
 from scrapy.crawler import AsyncCrawlerRunner
 from twisted.python.failure import Failure
 
-from crawler.pages.history import retire_unlisted
+from crawler.pages.history import retire_signposts, retire_unlisted
 from crawler.pages.manners import PoliteDownloader
 from crawler.pages.outcome import CrawlOutcome, Progress
 from crawler.pages.recorder import Recorder
@@ -20,23 +20,30 @@ from store.database import Store
 
 
 async def crawl_pages(
-    store: Store, settings: CrawlSettings, sources: Sequence[Source], report: Callable[[Progress], None]
+    store: Store,
+    settings: CrawlSettings,
+    sources: Sequence[Source],
+    report: Callable[[Progress], None],
+    only: Sequence[str] | None = None,
 ) -> CrawlOutcome:
+    """`only` names the sources to crawl. The others still own their pages."""
     retire_unlisted(store, sources)
-    recorder = Recorder(store, sources, report)
+    retire_signposts(store)
+    chosen = [source for source in sources if only is None or source.name in only]
+    recorder = Recorder(store, chosen, report)
     downloader = PoliteDownloader(store, settings, crawling=True)
     try:
-        finished = await _run(Crawl(store, settings, sources, downloader, recorder))
+        finished = await _run(Crawl(store, settings, sources, downloader, recorder), chosen)
     finally:
         await downloader.close()
     if not finished:
         limit = f"the crawl was stopped after {settings.max_duration:g} s (crawl.max_duration)"
-        for source in sources:
+        for source in chosen:
             recorder.fail(source, (source.start or source.prefixes)[0], limit)
-    return recorder.outcome(sources)
+    return recorder.outcome(chosen)
 
 
-async def _run(crawl: Crawl) -> bool:
+async def _run(crawl: Crawl, sources: Sequence[Source]) -> bool:
     """Whether the spiders finished in time."""
     runner = AsyncCrawlerRunner(scrapy_settings(crawl.settings))
     broken: asyncio.Future[Failure] = asyncio.get_running_loop().create_future()
@@ -48,7 +55,7 @@ async def _run(crawl: Crawl) -> bool:
 
     running = []
     for spider, for_repositories in ((SiteSpider, False), (RepositorySpider, True)):
-        if own := [source for source in crawl.sources if bool(source.repository) == for_repositories]:
+        if own := [source for source in sources if bool(source.repository) == for_repositories]:
             crawler = runner.create_crawler(spider)
             crawler.signals.connect(on_error, signals.spider_error)
             running.append(runner.crawl(crawler, crawl, own))

@@ -1,10 +1,12 @@
 """The one GET behind crawls, live fetches and checks: capped in size, time and redirects."""
 
+import re
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
+from w3lib.html import get_meta_refresh
 from yarl import URL
 
 from crawler.pages.fetched import Fetched, FetchFailed, Gone, Moved
@@ -14,6 +16,8 @@ from crawler.web._resting import wait_asked
 from crawler.web.addresses import normal, origin, resolve
 
 _KEPT_HEADERS = ("Content-Type", "ETag", "Last-Modified", "Date")
+_MAY_REFRESH = re.compile(rb"""=\s*+["']?refresh""", re.IGNORECASE)
+_LONGEST_REFRESH = 10  # seconds
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ class Downloader:
             started_at, began = time.time(), time.monotonic()
             status, headers, body = await self._hop(ask, url, _headers_for(url, first, ask), time_left)
             time_left -= time.monotonic() - began
+            if status == 200 and (refresh := meta_refresh(url, headers.get("Content-Type", ""), body)):
+                status, headers = refresh
             if status not in (301, 302, 303, 307, 308):
                 return _fetched(url, status, headers, body, started_at, permanent and url != first)
             target = resolve(url, headers["Location"]) if "Location" in headers else None
@@ -94,6 +100,19 @@ class Downloader:
                 "too_large": f"it is larger than {limit:,} bytes (crawl.max_bytes)",
             }
             raise FetchFailed(reasons.get(failure.kind, str(failure))) from failure
+
+
+def meta_refresh(url: str, content_type: str, body: bytes) -> tuple[int, Mapping[str, str]] | None:
+    """A page that sends the browser on is a redirect: a permanent one, if it does not wait."""
+    if "html" not in content_type.lower() or not _MAY_REFRESH.search(body):
+        return None
+    try:
+        wait, target = get_meta_refresh(body, url)
+    except ValueError:
+        return None
+    if wait is None or target is None or wait > _LONGEST_REFRESH or normal(target) == url:
+        return None
+    return 302 if wait else 301, {"Location": target}
 
 
 def _headers_for(url: str, first: str, ask: Ask) -> dict[str, str]:

@@ -4,7 +4,8 @@ import time
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from crawler.pages.finding import Finding, assess, edit_between, raw_key, stored_text
+from crawler.pages.download import meta_refresh
+from crawler.pages.finding import Finding, assess, comparable, edit_between, raw_key
 from crawler.pages.settings import Source, source_of
 from crawler.web.addresses import normal
 from store import changes, snapshots
@@ -57,7 +58,7 @@ def accept(store: Store, url: str) -> Recorded:
         outcome: Outcome = "added"
         if page.version_id is None or page.status == "removed":
             changes.add(store, page.id, "added", "material", "the operator accepted it", None, held.id, now)
-        elif edit := edit_between(stored_text(store, page.version_id), stored_text(store, held.id)):
+        elif edit := edit_between(*comparable(store, snapshots.version(store, page.version_id), held)):
             outcome, reason = "edited", f"{edit[1]}; accepted by the operator"
             changes.add(store, page.id, "edited", edit[0], reason, page.version_id, held.id, now)
         else:
@@ -79,6 +80,14 @@ def retire_unlisted(store: Store, sources: Sequence[Source]) -> None:
         for page in filter(None, (snapshots.page_by_id(store, page_id) for page_id in unlisted)):
             changes.add(store, page.id, "removed", "minor", reason, page.version_id, None, now)
             _save(store, page, page._replace(status="removed", error=reason), now)
+
+
+def retire_signposts(store: Store) -> None:
+    """Extractor 1 stored a meta refresh as a page. It was none, so its going is no change."""
+    for version in snapshots.read_by(store, "1"):
+        page = snapshots.page_by_id(store, version.page_id)
+        if page and meta_refresh(version.url, version.content_type, snapshots.raw(store, version)):
+            _save(store, page, page._replace(status="removed", error="it only redirects"), time.time())
 
 
 def _identity(page: Page | None) -> tuple[str, int | None] | None:
@@ -150,9 +159,10 @@ def _with_validators(page: Page, finding: Finding) -> Page:
     # A live fetch of the same bytes leaves them alone: for a repository's file, the ETag is its blob hash.
     if fetched is None or fetched.status != 200 or (finding.visit.via == "live" and finding.text is None):
         return page
+    key = raw_key(fetched, finding.visit.selection)
     if fetched.url != page.url:  # a temporary redirect, so the validators are another address's
-        return page._replace(raw_key=raw_key(fetched), etag=None, last_modified=None)
-    return page._replace(raw_key=raw_key(fetched), etag=fetched.etag, last_modified=fetched.last_modified)
+        return page._replace(raw_key=key, etag=None, last_modified=None)
+    return page._replace(raw_key=key, etag=fetched.etag, last_modified=fetched.last_modified)
 
 
 def _save(store: Store, before: Page, after: Page, at: float) -> None:

@@ -22,28 +22,41 @@ async def crawl(
     crawl_settings: CrawlSettings,
     sources: Sequence[Source],
     on_progress: Callable[[Progress], object] | None = None,
+    *,
+    job_name: str | None = None,
 ) -> CrawlOutcome:
-    """Cancelling this ends the child and leaves the run unfinished, so that the crawl is still due."""
+    """Crawl every source, or only those whose `job` is `job_name`.
+
+    Cancelling this ends the child and leaves the run unfinished, so that the crawl is still due.
+    """
+    names = [job_name] if job_name else sorted({"crawl", *(source.job for source in sources)})
     # Opened here first, so that the store is migrated, or refused, before there is a child.
     with await asyncio.to_thread(Store, store_path) as store, only_one(store.path, "crawl") as lock:
-        run_id = await store.submit(runs.start, store, "crawl")
+        run_ids = [await store.submit(runs.start, store, name) for name in names]
+
+        async def finish(ok: bool, detail: object) -> None:
+            for run_id in run_ids:
+                await store.submit(runs.finish, store, run_id, ok, detail)
+
         job = {
             "store": str(store.path),
             "crawl": crawl_settings.model_dump(),
-            "sources": [_with_token(source) for source in sources],
+            "sources": [_with_secrets(source) for source in sources],
+            "only": [source.name for source in sources if source.job in names],
         }
         try:
-            outcome = await _in_child(job, lock, on_progress) if sources else CrawlOutcome([])
+            outcome = await _in_child(job, lock, on_progress) if job["only"] else CrawlOutcome([])
         except SecondsourceError as error:
             with contextlib.suppress(StoreError):
-                await store.submit(runs.finish, store, run_id, False, error.as_json())
+                await finish(False, error.as_json())
             raise
-        await store.submit(runs.finish, store, run_id, outcome.ok, outcome.as_json())
+        await finish(outcome.ok, outcome.as_json())
         return outcome
 
 
-def _with_token(source: Source) -> Message:
-    return {**source.model_dump(), "token": source.token.get_secret_value() if source.token else None}
+def _with_secrets(source: Source) -> Message:
+    token = source.token.get_secret_value() if source.token else None
+    return {**source.model_dump(), "token": token, "headers": source.sent_headers()}
 
 
 async def _in_child(

@@ -124,7 +124,12 @@ class LiveFetcher:
             raise
         visit = self._visit(url, source)
         page = visit.page
-        if page and page.version_id and page.status != "removed" and finding.is_same_bytes(page, fetched):
+        if (
+            page
+            and page.version_id
+            and page.status != "removed"
+            and finding.is_same_bytes(page, fetched, source.selection)
+        ):
             if page.status != "fresh" or fetched.started_at - page.last_attempt_at > _NOTE_EVERY:
                 self._note(Finding(visit, fetched.started_at, fetched))
             return self._page(url, page.version_id, fetched)
@@ -147,7 +152,7 @@ class LiveFetcher:
         return self._page(recorded.url, recorded.version_id, fetched)
 
     def _visit(self, url: str, source: Source) -> Visit:
-        return Visit(url, source.name, "live", snapshots.page(self._store, url))
+        return Visit(url, source.name, "live", snapshots.page(self._store, url), source)
 
     def _page(self, url: str, version_id: int, fetched: Fetched) -> LivePage:
         """One text is kept for each page, so that its earlier versions do not fill the cache."""

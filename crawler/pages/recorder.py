@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from crawler.pages import history
-from crawler.pages.finding import Finding
+from crawler.pages.finding import Finding, as_held
 from crawler.pages.history import Recorded
 from crawler.pages.outcome import MOST_LISTED, CrawlOutcome, Progress, SourceOutcome
 from crawler.pages.settings import Source
+from crawler.pages.suspicion import CONVERGED, MANY
 from store import snapshots
 from store.database import Store
 from store.snapshots import Page
@@ -16,6 +17,9 @@ from store.snapshots import Page
 # Small enough that a brief never waits long for the write lock.
 _BATCH = 25
 _BATCH_SECONDS = 0.5
+_MOST_WAITING = 200
+
+OUTSIDE = "it is outside the source's allow, or excluded"
 
 
 class Recorder:
@@ -27,12 +31,19 @@ class Recorder:
         self._results: dict[str, dict[str, Recorded]] = {source.name: {} for source in sources}
         self._notes: dict[str, list[str]] = {source.name: [] for source in sources}
         self._vanished: dict[tuple[str, str], str] = {}
+        self._waiting: list[Finding] = []
         self.asked = self.answered = 0
 
     def add(self, finding: Finding) -> None:
         if finding.gone and (known := snapshots.snapshot(self._store, finding.visit.url)):
             self._vanished[finding.visit.source, known.body_sha256] = known.url
-        self._batch.append(finding)
+        if finding.displaces and not finding.moved_to:
+            # Only the rest of the crawl can show whether other pages became this same text.
+            self._waiting.append(finding)
+            if len(self._waiting) >= _MOST_WAITING:
+                self._judge_waiting()
+        else:
+            self._batch.append(finding)
         # What changes a page's address is written at once, because other findings look pages up by it.
         urgent = finding.moved_to or finding.gone
         if urgent or len(self._batch) >= _BATCH or time.monotonic() - self._flushed_at > _BATCH_SECONDS:
@@ -42,6 +53,9 @@ class Recorder:
         """For what is not a page, but must work: a start address or a repository's listing."""
         self.flush()
         self._results[source.name][url] = Recorded("failed", url, error=error)
+
+    def skip(self, source: Source, url: str, why: str) -> None:
+        self._results[source.name].setdefault(url, Recorded("skipped", url, error=why))
 
     def note(self, source: Source, note: str) -> None:
         if note not in self._notes[source.name]:
@@ -65,12 +79,23 @@ class Recorder:
         self._report(Progress("fetching", self.answered, self.asked))
 
     def outcome(self, sources: Sequence[Source]) -> CrawlOutcome:
+        self._judge_waiting()
         self.flush()
         pages = Counter(known.source for known in snapshots.current(self._store))
         return CrawlOutcome([self._tally(source, pages[source.name]) for source in sources])
 
+    def _judge_waiting(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        became = [(found.visit.source, found.text and found.text.sha256) for found in waiting]
+        origins = Counter(
+            text for text, _ in {(text, f.displaces) for text, f in zip(became, waiting, strict=True)}
+        )
+        for text, found in zip(became, waiting, strict=True):
+            self._batch.append(as_held(found, CONVERGED) if origins[text] >= MANY else found)
+
     def _tally(self, source: Source, pages: int) -> SourceOutcome:
-        results = sorted(self._results[source.name].values(), key=lambda result: result.url)
+        # A host's sitemap may list thousands that are not asked for, so those come last.
+        results = sorted(self._results[source.name].values(), key=lambda r: (r.error == OUTSIDE, r.url))
         if not pages and not any(result.outcome == "failed" for result in results):
             where = (source.start or source.prefixes)[0]
             results.append(Recorded("failed", where, error="it leads to no page that the source allows"))

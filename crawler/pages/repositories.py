@@ -16,6 +16,7 @@ from crawler.pages.spider import Answer, PageSpider
 from store import snapshots
 
 _PAGE_ENDINGS = (".md", ".mdx", ".markdown")
+_DATA_ENDINGS = (".json", ".yaml", ".yml", ".pdf")
 _TREE_BYTES = 16 * 2**20  # GitHub cuts a listing off at 7 MB
 
 
@@ -40,7 +41,7 @@ class RepositorySpider(PageSpider):
 
     def _listed(self, source: Source, commit: str, listing: str, answer: Answer) -> Iterator[Request]:
         try:
-            tree, truncated = _tree(_body(answer))
+            tree, truncated = _tree(_body(answer), source.paths)
         except FetchFailed as failure:
             self._unlisted(source, listing, failure)
             return
@@ -63,7 +64,12 @@ class RepositorySpider(PageSpider):
             del blobs[url]
         for url, blob in blobs.items():
             visit = self.visit(url, source)
-            if blob and visit.page and visit.page.etag == blob and finding.can_revalidate(visit.page):
+            if (
+                blob
+                and visit.page
+                and visit.page.etag == blob
+                and finding.can_revalidate(visit.page, source.selection)
+            ):
                 recorder.add(Finding(visit, time.time()))
                 continue
             # Pinned, because the raw host caches the moving branch for minutes.
@@ -112,7 +118,12 @@ def _commit(body: bytes) -> str:
     return found[1].decode()
 
 
-def _tree(body: bytes) -> tuple[dict[str, str], bool]:
+def _is_watched(path: str, paths: tuple[str, ...]) -> bool:
+    """Only when it is named, since most of a repository's JSON is about building it."""
+    return path.lower().endswith(_DATA_ENDINGS) and any(path == named.lstrip("/") for named in paths)
+
+
+def _tree(body: bytes, paths: tuple[str, ...]) -> tuple[dict[str, str], bool]:
     """Each page's blob hash by path, and whether the listing was cut short."""
     try:
         listing = json.loads(body)
@@ -121,7 +132,7 @@ def _tree(body: bytes) -> tuple[dict[str, str], bool]:
             for entry in listing["tree"]
             # A symbolic link's blob holds only the path that it points to.
             if entry["type"] == "blob" and entry.get("mode") != "120000"
-            if entry["path"].lower().endswith(_PAGE_ENDINGS)
+            if entry["path"].lower().endswith(_PAGE_ENDINGS) or _is_watched(entry["path"], paths)
         }, bool(listing.get("truncated"))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise FetchFailed("its answer is not a tree listing") from error

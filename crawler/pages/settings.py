@@ -12,6 +12,13 @@ from crawler.text.model import Selection
 from crawler.web.addresses import normal
 from store.settings import Duration, Section
 
+ACCEPT_AFTER = 4  # crawls in a row that must find a rewrite
+
+# With these, an answer could be other than the whole page as it is now.
+_OUR_HEADERS = re.compile(
+    r"host|range|if-.*|cache-control|connection|content-length|(?:accept|transfer)-encoding", re.IGNORECASE
+)
+
 
 def _address(url: str) -> str:
     if (address := normal(url)) is None:
@@ -19,7 +26,7 @@ def _address(url: str) -> str:
     return address
 
 
-def _selector(selector: str) -> str:
+def check_selector(selector: str) -> str:
     from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
     try:
@@ -29,12 +36,36 @@ def _selector(selector: str) -> str:
     return selector
 
 
+def _pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+    return pattern
+
+
+def _headers(table: object) -> object:
+    """As pairs, so that a source stays hashable. No message shows a value."""
+    if isinstance(table, list | tuple) and all(
+        isinstance(pair, list | tuple) and len(pair) == 2 for pair in table
+    ):
+        return table  # as a source is dumped
+    if not isinstance(table, dict) or not all(isinstance(value, str) for value in table.values()):
+        raise ValueError('must be a table of texts, like { Authorization = "Bearer ${DOCS_TOKEN}" }')
+    for name, value in table.items():
+        if not re.fullmatch(r"[\w-]+", name, re.ASCII) or _OUR_HEADERS.fullmatch(name):
+            raise ValueError(f"{name!r} is not a header that a source can set")
+        if not re.fullmatch(r"[ -~]+", value.strip()):
+            raise ValueError(f"{name} is empty, or holds a line break or a character outside ASCII")
+    return [(name.title(), value.strip()) for name, value in table.items()]
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
 Address = Annotated[str, AfterValidator(_address)]
-_Selectors = Annotated[tuple[Annotated[str, AfterValidator(_selector)], ...], BeforeValidator(_listed)]
+_Selectors = Annotated[tuple[Annotated[str, AfterValidator(check_selector)], ...], BeforeValidator(_listed)]
 
 
 class CrawlSettings(Section):
@@ -77,6 +108,10 @@ class Source(Section):
     raw_url: Address = "https://raw.githubusercontent.com/"
     keep: _Selectors = ()
     drop: _Selectors = ()
+    ignore: Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], BeforeValidator(_listed)] = ()
+    headers: Annotated[tuple[tuple[str, SecretStr], ...], BeforeValidator(_headers)] = ()
+    every: str | None = None
+    accept_after: int = Field(default=ACCEPT_AFTER, ge=1)
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -95,6 +130,14 @@ class Source(Section):
     @property
     def selection(self) -> Selection | None:
         return Selection(self.keep, self.drop) if self.keep or self.drop else None
+
+    @property
+    def job(self) -> str:
+        """The name under which its crawls are scheduled and recorded."""
+        return f"crawl:{self.name}" if self.every else "crawl"
+
+    def sent_headers(self) -> dict[str, str]:
+        return {name: value.get_secret_value() for name, value in self.headers}
 
     def file_url(self, path: str, revision: str | None = None) -> str:
         """A repository's file, on the moving branch unless `revision` pins it."""

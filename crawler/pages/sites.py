@@ -9,18 +9,17 @@ from typing import NamedTuple
 
 from scrapy import Request
 
-from crawler.pages import finding, listings
-from crawler.pages.download import Ask
+from crawler.pages import _asking, finding, listings
 from crawler.pages.fetched import Fetched, FetchFailed
 from crawler.pages.finding import Finding, Visit
+from crawler.pages.recorder import OUTSIDE
 from crawler.pages.settings import Source, scope_of, source_of
 from crawler.pages.spider import Answer, Crawl, PageSpider
 from store import snapshots
-from store.snapshots import Page
 
 # llms-full.txt repeats every page of its site, so it would seem to second each of them.
 _NOT_A_PAGE = re.compile(
-    r"(?:\.(?:pdf|png|jpe?g|gif|svg|webp|avif|ico|css|m?js|map|json|woff2?|ttf|zip|tgz|tar\.gz|mp[34]|webm|rss|atom)"
+    r"(?:\.(?:png|jpe?g|gif|svg|webp|avif|ico|css|m?js|map|woff2?|ttf|zip|tgz|tar\.gz|mp[34]|webm|rss|atom)"
     r"|/llms-(?:full|ctx[\w-]*)\.txt|/robots\.txt)(?:\?|$)",
     re.IGNORECASE,
 )
@@ -49,7 +48,7 @@ class SiteSpider(PageSpider):
         known = [
             (page.url, source)
             for page in snapshots.current(self.crawl.store)
-            if (source := source_of(page.url, self.crawl.sources)) and not source.repository
+            if (source := source_of(page.url, self.crawl.sources)) and source.name in self._waiting
         ]
         self._seen.update(url for url, _ in known)
         self._counts.update(source.name for _, source in known)
@@ -60,9 +59,9 @@ class SiteSpider(PageSpider):
         self._seen.update(url for source in self.sources for url in source.start)
         yield from self._release()
         for url, source in known:
-            page = snapshots.page(self.crawl.store, url)
-            then = partial(self._revisited, Visit(url, source.name, "crawl", page), source)
-            yield self.ask(Ask(url, scope_of(source, self.crawl.sources), _conditions(page)), then)
+            visit = self.visit(url, source)
+            ask = _asking.page(source, url, scope_of(source, self.crawl.sources), _conditions(visit))
+            yield self.ask(ask, partial(self._revisited, visit, source))
 
     def _revisited(self, visit: Visit, source: Source, answer: Answer) -> Iterator[Request]:
         found = self._judge(visit, source, answer)
@@ -96,6 +95,7 @@ class SiteSpider(PageSpider):
         if listed == [] or (listed is None and listings.is_named_listing(answer.url)):
             raise FetchFailed("it lists no pages")
         if listed is not None:
+            self._report_left_out(listed, lead.source)
             self._follow(listed, lead.depth + 1)
         elif source_of(answer.url, self.crawl.sources) is not lead.source:
             self._follow(finding.read(answer)[1], lead.depth + 1)  # a start page outside `allow`
@@ -108,9 +108,20 @@ class SiteSpider(PageSpider):
             self._follow(found.links, lead.depth + 1)  # nothing but navigation
             return
         self.crawl.recorder.add(found)
-        if found.error and lead.depth == 0:
+        if found.error and lead.source.keep and not found.suspect:
+            # A table of contents may lack what `keep` asks for, and still lead to the pages.
+            self._follow(finding.read(fetched)[1], lead.depth + 1)
+        elif found.error and lead.depth == 0:
             raise FetchFailed(found.error)
-        self._follow(_links(found), lead.depth + 1)
+        else:
+            self._follow(_links(found), lead.depth + 1)
+
+    def _report_left_out(self, listed: list[str], lister: Source) -> None:
+        for url in listed:
+            if source_of(url, self.crawl.sources) is None:
+                self.crawl.recorder.skip(lister, url, OUTSIDE)
+            elif _NOT_A_PAGE.search(url):
+                self.crawl.recorder.skip(lister, url, "it is not a kind of file that is read as a page")
 
     def _judge(self, visit: Visit, source: Source, answer: Answer) -> Finding:
         if isinstance(answer, FetchFailed):
@@ -124,7 +135,7 @@ class SiteSpider(PageSpider):
                 continue
             source = None if _NOT_A_PAGE.search(link) else source_of(link, self.crawl.sources)
             url = _twin(link, source) if source else link
-            if source is None or source.repository or url in self._seen:
+            if source is None or source.name not in self._waiting or url in self._seen:
                 self._seen.add(link)
             elif depth > settings.max_depth:
                 recorder.note(source, f"Links over {settings.max_depth} deep were left (crawl.max_depth).")
@@ -144,7 +155,7 @@ class SiteSpider(PageSpider):
                 for lead in leads:
                     # A page may have moved here while this lead waited.
                     if not self._is_page(lead.url):
-                        ask = Ask(lead.url, scope_of(lead.source, self.crawl.sources))
+                        ask = _asking.page(lead.source, lead.url, scope_of(lead.source, self.crawl.sources))
                         yield self.ask(ask, partial(self._explored, lead))
 
     def _is_page(self, url: str) -> bool:
@@ -159,8 +170,9 @@ def _links(found: Finding) -> list[str]:
     return snapshots.unpack_links(found.visit.page.links if found.visit.page else None)
 
 
-def _conditions(page: Page | None) -> dict[str, str]:
-    if page is None or not finding.can_revalidate(page):
+def _conditions(visit: Visit) -> dict[str, str]:
+    page = visit.page
+    if page is None or not finding.can_revalidate(page, visit.selection):
         return {}
     if page.etag:
         return {"If-None-Match": page.etag}
@@ -171,6 +183,6 @@ def _twin(url: str, source: Source) -> str:
     if not source.twin:
         return url
     address = url.partition("?")[0].rstrip("/")
-    has_ending = re.search(r"\.(?:mdx?|txt|xml|gz|html?)$", address)
+    has_ending = re.search(r"\.(?:mdx?|txt|xml|gz|html?|json|ya?ml|pdf)$", address)
     twin = address if has_ending else address + source.twin
     return twin if source.allows(twin) else url

@@ -68,7 +68,7 @@ class PageSpider(Spider):
         return Request(ask.url, self._answered, meta=meta, priority=priority, dont_filter=True)
 
     def visit(self, url: str, source: Source) -> Visit:
-        return Visit(url, source.name, "crawl", snapshots.page(self.crawl.store, url))
+        return Visit(url, source.name, "crawl", snapshots.page(self.crawl.store, url), source)
 
     def _answered(self, response: Response) -> Iterator[Request]:
         self.crawl.recorder.answered += 1

@@ -1,10 +1,12 @@
 """Whether a response with status 200 is something other than the page.
 
 Wording alone is never enough, since a specification may well discuss "404 Not Found". A page is
-suspect when it has lost what it said before, and a notice, a redirect or next to nothing is there instead.
+suspect when it has lost what it said before, in whatever language. Known wordings only name the cause, and
+show that it is no rewrite.
 """
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,11 +15,19 @@ from crawler.text.model import Text
 
 _SHORT = 600  # characters of body
 _NOTICE = 3000
+MANY = 3  # different pages that become one text
+# Scripts that put no space between words count by the character.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 
 
 class Suspicion(NamedTuple):
     reason: str
     gone: Gone = Gone.NO
+    may_be_rewrite: bool = False  # so it is accepted if it lasts
+
+
+CONVERGED = Suspicion("several different pages became this same text")
 
 
 def _notice(*phrases: str) -> re.Pattern[str]:
@@ -103,8 +113,26 @@ def suspect(old: Text | None, new: Text, raw: bytes, redirect: str | None = None
     if not new.body or (_prose(old) and not _prose(new)):
         return Suspicion("it is an empty shell")
     if _collapsed(old, new):
-        return Suspicion(f"its text shrank from {len(old.body):,} to {len(new.body):,} characters")
+        shrank = f"its text shrank from {len(old.body):,} to {len(new.body):,} characters"
+        return Suspicion(shrank, may_be_rewrite=True)
+    if _replaced(_prose(old), _prose(new)):
+        return Suspicion("most of its text went at once", may_be_rewrite=True)
     return None
+
+
+def displaces(old: Text, new: Text) -> bool:
+    """Whether a part of the text went, and not only a word or a value."""
+    return _kept(old.body, new.body) < 0.9
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether two bodies are one text, but for such things as a time or the page's own name."""
+    return one == other or min(_kept(one, other), _kept(other, one)) >= 0.75
+
+
+def _replaced(old: str, new: str) -> bool:
+    # A few words are too little to judge by, and a page that was only cut keeps its own words.
+    return _kept(old, new) < 0.3 and len(_pairs(old)) >= 4 and _kept(new, old) < 0.5
 
 
 def _related(old: Text, new: Text) -> bool:
@@ -151,6 +179,6 @@ def _kept(of: str, within: str) -> float:
     return len(pairs & _pairs(within)) / len(pairs) if pairs else 0
 
 
-def _pairs(text: str) -> set[tuple[str, str]]:
-    words = text.lower().split()
-    return set(pairwise(words))
+@lru_cache(maxsize=4)
+def _pairs(text: str) -> frozenset[tuple[str, str]]:
+    return frozenset(pairwise(_WORD.findall(text.lower())))

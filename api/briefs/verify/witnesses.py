@@ -14,6 +14,7 @@ from api.briefs._needs import Settings
 from api.briefs.model import Brief, QuoteEvidence
 from api.files import read_text
 from crawler.chain import NodeAnswer, read_block
+from crawler.pages import _asking
 from crawler.pages.download import Ask, Downloader
 from crawler.pages.fetched import Fetched, FetchFailed
 from crawler.pages.settings import Source, source_of
@@ -73,7 +74,7 @@ async def _page(
     assert source is not None
     try:
         async with turn:
-            fetched = await downloader.get(Ask(url, source.allows))
+            fetched = await downloader.get(_asking.page(source, url, source.allows))
         if failure := fetched.failure():
             raise failure
         return await asyncio.to_thread(_read, fetched, source, [each for each in quotes if each.url == url])

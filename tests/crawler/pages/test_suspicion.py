@@ -46,6 +46,18 @@ def test_a_notice_is_held_even_where_the_page_was_no_longer_than_it(new, kind):
     [
         "# Headers\n\nThe server sends the price in a header.",
         "# Headers\n\nThe client answers with a signature.",
+        "# Headers\n\nThe server sends the amount in the body. The client answers with a proof.",
+        SMALL + "\n\n## Not found\n\nTry again later.",
+    ],
+)
+def test_an_ordinary_edit_of_a_small_page_is_not(new):
+    assert reason(SMALL, new) is None
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        "# Headers\n\nWir sind gleich wieder für Sie da.",
         "# Headers\n\nWithdrawn.",
         "# Fees\n\nEverything here was rewritten, and shares no words with what stood before.",
         "# Headers\n\nAn unknown resource is answered with 404 Not Found.",
@@ -53,11 +65,17 @@ def test_a_notice_is_held_even_where_the_page_was_no_longer_than_it(new, kind):
         "# Sign in with X\n\nA wallet proves that it paid before.",
         "# 402 Payment Required\n\nThe server wants payment.",
         "# Errors\n\n| Status | Meaning |\n|---|---|\n| 404 | Not found |",
-        SMALL + "\n\n## Not found\n\nTry again later.",
     ],
 )
-def test_an_ordinary_edit_of_a_small_page_is_not(new):
-    assert reason(SMALL, new) is None
+def test_other_text_in_its_place_may_be_a_rewrite(new):
+    assert reason(SMALL, new) == "most of its text went at once"
+    assert reason(None, new) is None
+
+
+def test_text_without_spaces_is_judged_alike():
+    old = "伝票は四十五分後に失効します。中継者は二パーセントを受け取ります。"
+    assert reason(old, old.replace("四十五", "三十")) is None
+    assert "most of its text" in reason(old, "ただいまメンテナンス中です。しばらくお待ちください。")
 
 
 def test_a_long_page_may_lose_half_but_not_most():

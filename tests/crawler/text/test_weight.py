@@ -22,7 +22,20 @@ MATERIAL = [
     ("Set payTo first.", "Set payto first.", "identifier"),
     ("It costs 1.50 dollars.", "It costs 150 dollars.", "number"),
     ("It costs 1,500 euros.", "It costs 1.500 euros.", "number"),
-    ("The offset is -1 here.", "The offset is 1 here.", "wording"),
+    ("The offset is -1 here.", "The offset is 1 here.", "a number changed: -1 → 1"),
+    ("An id has 16-128 characters.", "An id has 16-256 characters.", "a number changed: 16-128 → 16-256"),
+    ("The wait is 30s.", "The wait is 300s.", "a number changed: 30s → 300s"),
+    ("It costs $5 (or 2%).", "It costs €5 (or 2.5%).", "$5 → €5, 2% → 2.5%"),
+    ("Clients MUST retry.", "Clients MUST NOT retry.", "MUST → MUST NOT"),
+    (code('"open": true,'), code('"open": false,'), "true → false"),
+    ("Updated 1 May 2026\n\nWait 3 days.", "Updated 2 May 2026\n\nWait 4 days.", "a number changed: 3 → 4"),
+    ("Expires 3 March 2026", "Expires 4 March 2026", "3 → 4"),
+    ("Updated to 30 seconds", "Updated to 60 seconds", "30 → 60"),
+    ("The limit was updated on 3 May.", "The limit was updated on 4 May.", "3 → 4"),
+    ("You get 100 downloads a day.", "You get 200 downloads a day.", "100 → 200"),
+    ("- 100 downloads", "- 200 downloads", "100 → 200"),
+    ("Reads: 100", "Reads: 200", "100 → 200"),
+    ("It is paid.", "<Deprecated>It is paid.</Deprecated>", "box"),
     ("It holds if a < b.", "It holds if a > b.", "wording"),
     ("It is refunded.", "It is not refunded.", "wording"),
     ("No, fees apply.", "No fees apply.", "wording"),
@@ -52,6 +65,15 @@ MINOR = [
         code('HTTP/1.1 200\n\n{\n "a": 1,\n "b": 2\n}'),
         "example",
     ),
+    ("Last updated 3 March 2026", "Last updated 14 April 2026", "date stamp"),
+    ("Updated: 2026-03-03T10:00:00Z", "Updated: 2026-03-04T11:30:00Z", "date stamp"),
+    ("Last modified 2 days ago by Sam · 5 min read", "Last modified yesterday by Kim · 6 min read", "stamp"),
+    ("This page was last edited on Mar 3, 2026.", "This page was last edited on Dec 1, 2026.", "stamp"),
+    ("Zuletzt aktualisiert am 3. März 2026", "Zuletzt aktualisiert am 4. Mai 2026", "stamp"),
+    ("© 2025 Acme", "© 2025-2026 Acme", "stamp"),
+    ("1201 people found this helpful", "1,202 people found this helpful", "counter"),
+    ("Useful? 3 out of 4 found this helpful", "Useful? 4 out of 5 found this helpful", "counter"),
+    ("1.2k views | 3 comments", "1.3k views | 4 comments", "counter"),
     (code("a()\nb()"), code("a()\n\nb()"), "layout"),
 ]
 
@@ -68,6 +90,12 @@ def test_an_edit_is_weighed_with_its_reason(expected, old, new, cause):
 
 def test_a_minor_edit_does_not_hide_a_material_one():
     assert weigh(page("[A](/a) is due"), page("[A](/b) is not due."))[0] == "material"
+
+
+def test_what_a_source_ignores_does_not_count():
+    old, ignore = page("Node 7 says: wait 3 days."), [r"Node \d+"]
+    assert weigh(old, page("Node 8 says: wait 3 days."), ignore) == ("minor", "only ignored text changed")
+    assert weigh(old, page("Node 8 says: wait 4 days."), ignore)[0] == "material"
 
 
 def test_a_new_title_alone_is_minor():
