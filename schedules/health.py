@@ -44,20 +44,23 @@ def page_states(store: Store, watched: Watched, now: float) -> list[PageState]:
 
 
 def last_outcomes(store: Store) -> dict[str, dict[str, Any]]:
-    """How each source fared in the last crawl that ended."""
-    run = runs.last(store, "crawl", finished=True)
-    detail = run.detail if run and isinstance(run.detail, dict) else {}
-    return {outcome["name"]: outcome for outcome in detail.get("sources", ())}
+    """How each source fared in the last crawl of it that ended."""
+    jobs = ["crawl", *(plan.job for plan in runs.plans(store) if plan.job.startswith("crawl:"))]
+    ended = sorted(
+        filter(None, (runs.last(store, job, finished=True) for job in jobs)), key=lambda run: run.id
+    )
+    details = [run.detail for run in ended if isinstance(run.detail, dict)]
+    return {outcome["name"]: outcome for detail in details for outcome in detail.get("sources", ())}
 
 
 def source_states(store: Store, watched: Watched, pages: Sequence[PageState]) -> list[SourceState]:
     outcomes, states = last_outcomes(store), list[SourceState]()
-    run = runs.last(store, "crawl", finished=True)
-    crawled_at = (run and run.finished_at) or 0
-    # By a live fetch, or because the operator accepted a suspect version.
-    recovered = {page.url for page in pages if page.state == "fresh" and page.since > crawled_at}
     for source in watched.sources:
         own = [page for page in pages if page.source == source.name and page.state != "removed"]
+        run = runs.last(store, source.job, finished=True)
+        crawled_at = (run and run.finished_at) or 0
+        # By a live fetch, or because the operator accepted a suspect version.
+        recovered = {page.url for page in own if page.state == "fresh" and page.since > crawled_at}
         counts = Counter(page.state for page in own)
         failures = [f for f in outcomes.get(source.name, {}).get("failures", ()) if f["url"] not in recovered]
         error = f"{failures[0]['url']}: {failures[0]['error']}" if failures else None

@@ -28,11 +28,16 @@ log = logging.getLogger(__name__)
 _CATCH_UP_SECONDS = 60.0
 
 
-def crawl_job(store: Store, watched: Watched, afterwards: Callable[[], Awaitable[object]] | None) -> Job:
+def crawl_job(
+    store: Store, watched: Watched, afterwards: Callable[[], Awaitable[object]] | None, job: str = "crawl"
+) -> Job:
+    """For the sources whose `job` this is: one that has its own schedule, or all that have none."""
+    own = [source for source in watched.sources if source.job == job]
+
     async def work(due_at: float) -> None:
         with _unless_running("crawl_running"):
-            outcome = await crawl(store.path, watched.crawl, watched.sources)
-        await store.submit(runs.was_due, store, "crawl", due_at)
+            outcome = await crawl(store.path, watched.crawl, watched.sources, job_name=job)
+        await store.submit(runs.was_due, store, job, due_at)
         for source in outcome.sources:
             counts = {name: getattr(source, name) for name in ("added", "edited", "moved", "removed")}
             counts |= {"suspect": source.suspect, "failed": source.failed}
@@ -46,9 +51,9 @@ def crawl_job(store: Store, watched: Watched, afterwards: Callable[[], Awaitable
     def has_uncrawled_source() -> bool:
         """True too after a crawl that crashed, which names no source."""
         crawled = health.last_outcomes(store)
-        return any(source.name not in crawled for source in watched.sources)
+        return any(source.name not in crawled for source in own)
 
-    return Job("crawl", watched.crawl.every, work, has_uncrawled_source)
+    return Job(job, (own and own[0].every) or watched.crawl.every, work, has_uncrawled_source)
 
 
 def terms_job(store: Store, settings: TermsSettings) -> Job:

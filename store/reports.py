@@ -60,7 +60,8 @@ def first_sightings(store: Store, after_id: int) -> set[int]:
         ), ends AS MATERIALIZED (
             SELECT source, (
                 SELECT min(finished_at) FROM runs
-                WHERE job = 'crawl' AND finished_at >= at AND json_extract(detail, '$.error') IS NULL
+                WHERE job IN ('crawl', 'crawl:' || source) AND finished_at >= at
+                  AND json_extract(detail, '$.error') IS NULL
             ) AS at FROM firsts
         )
         SELECT changes.id FROM changes JOIN pages ON pages.id = page_id JOIN ends USING (source)

@@ -75,6 +75,16 @@ class Settings(Section):
 
     @field_validator("sources")
     @classmethod
+    def _each_scheduled(cls, sources: tuple[Source, ...]) -> tuple[Source, ...]:
+        for source in sources:
+            try:
+                check_schedule("1d" if source.every is None else source.every)
+            except ValueError as error:
+                raise ValueError(f"{source.name}: every = {error}") from None
+        return sources
+
+    @field_validator("sources")
+    @classmethod
     def _named_once(cls, sources: tuple[Source, ...]) -> tuple[Source, ...]:
         for name, count in Counter(source.name for source in sources).items():
             if count > 1:

@@ -41,9 +41,9 @@ def _jobs(service: Service) -> list[Job | Chore]:
     ]
     if alerts:
         wanted.append(alerts)
-    if settings.sources:
+    for job in sorted({"crawl", *(source.job for source in settings.sources)}) if settings.sources else ():
         # Alerts wait while a crawl runs, so on a tight schedule this is their only chance.
-        wanted.append(jobs.crawl_job(store, watched, afterwards=alerts.work if alerts else None))
+        wanted.append(jobs.crawl_job(store, watched, alerts.work if alerts else None, job))
     if settings.terms.enabled:
         wanted.append(jobs.terms_job(store, settings.terms))
     if settings.chains.configured():

@@ -21,8 +21,7 @@ def show_outcome(outcome: "CrawlOutcome") -> None:
         lines = [f"{problem['url']}: {problem['error']}" for problem in source.failures[:_SHOWN]]
         if (more := source.failed + source.suspect - len(lines)) > 0:
             lines.append(f"and {more} more")
-        if not source.pages:
-            lines += [f"{link['url']}: {link['error']}" for link in source.skipped_links[:_SHOWN]]
+        lines += [f"skipped {link['url']}: {link['error']}" for link in source.skipped_links[:_SHOWN]]
         if source.suspect:
             lines.append("If a suspect version is a real rewrite, run: secondsource accept URL")
         verdict = "ok    " if source.ok else "FAILED"

@@ -179,11 +179,14 @@ def _repeats(store: Store, held: Version, text: Text) -> bool:
 
 
 def edit_between(old: Text, new: Text, ignore: Sequence[str] = ()) -> tuple[str, str] | None:
-    """The weight and the reason, or None if a diff would show nothing."""
+    """The weight and the reason, or None if there is nothing to review."""
     # Most crawls find no edit, and need not load the diff.
     from crawler.text.diff import diff
-    from crawler.text.weight import weigh
+    from crawler.text.weight import notice_meaning, weigh
 
+    only_notices = replace(old, title=new.title, notices=new.notices) == new
+    if only_notices and notice_meaning(old) == notice_meaning(new):
+        return None
     return weigh(old, new, ignore) if old.body != new.body or diff(old, new).edits else None
 
 

@@ -20,7 +20,8 @@ _DONE = (
     r"|actualizado(?: el)?|ultimo aggiornamento|最[終终后後]更新(?:日|于|时间)?|更新(?:日|于|时间)"
 )
 _STAMP = re.compile(
-    rf"\W*(?:(?:this )?(?:page|article|document|site) (?:was )?)?(?:{_DONE})\W*{_WHEN}(?:by [\w .@-]{{1,40}})?"
+    rf"\W*(?:(?:this )?(?:page|article|document|site) (?:was )?)?"
+    rf"(?:{_DONE})\W*{_WHEN}(?:by [\w .@-]{{1,40}})?"
     r"|(?:copyright|©)[ ©(c)]*\d{4}(?: ?[-–] ?\d{4})?(?: \D{0,60})?",
     re.IGNORECASE,
 )

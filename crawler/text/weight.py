@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Literal
 
+from crawler.text._frames import outer_notices
 from crawler.text._stamps import without_stamps
 from crawler.text.align import Budget, gaps
 from crawler.text.diff import WORD, Line, diff
@@ -57,9 +58,17 @@ def weigh(old: Text, new: Text, ignore: Sequence[str] = ()) -> tuple[Weight, str
     if any(a != b for a, b in zip_longest(_meaning(old, sieve), _meaning(new, sieve))):
         counted = [line for line in edits if line.kind != "notice" and not _is_sieved(line, sieve)]
         return "material", _material_reason(counted)
+    if notice_meaning(old, sieve) != notice_meaning(new, sieve):
+        return "material", "a banner or front matter changed"
     if _linked_addresses(old) != _linked_addresses(new):
         return "material", "an address in a link changed"
     return "minor", _minor_reason(edits, sieve, _stamped(old) + _stamped(new))
+
+
+def notice_meaning(text: Text, sieve: _Sieve = without_stamps) -> list[str]:
+    """Banners and front matter without stamps, and without numbers: those are builds, ranks and dates."""
+    plain = (re.sub(r"\S*\d\S*", "", sieve(notice, "notice")).strip() for notice in outer_notices(text))
+    return sorted(filter(None, plain))
 
 
 def _stamped(text: Text) -> str:

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from api.service.changes import model
+from crawler.pages.finding import comparable
 from crawler.text.diff import Diff, diff
-from crawler.text.extract import Unreadable, extract
 from crawler.text.model import Text
 from store import briefs, changes, reviews, snapshots
 from store.clock import iso
@@ -105,12 +105,8 @@ def _versions(
 
 
 def _texts(store: Store, old: snapshots.Version | None, new: snapshots.Version | None) -> list[Text]:
-    if old and new and old.extractor != new.extractor:
-        # Read both again, so that an extractor upgrade does not show as the publisher's edit.
-        try:
-            return [extract(snapshots.raw(store, v), v.content_type, v.url) for v in (old, new)]
-        except Unreadable:
-            pass
+    if old and new:
+        return list(comparable(store, old, new))
     return [Text.restore(*snapshots.text_parts(store, v.id)) if v else _NO_TEXT for v in (old, new)]
 
 

@@ -24,15 +24,17 @@ def checks(settings: Settings, path: Path | None) -> list[Check]:
         warn("there is no source, so x402 briefs will fail", "Add [[sources]].")
     for name in sorted(NETWORKS.keys() - settings.chains.configured().keys()):
         warn(f"{name} has no nodes, so briefs about it will fail", f"Add two [[chains.{name}.nodes]].")
-    times = [time.time()]
-    for _ in range(200):
-        times.append(parse(settings.crawl.every).after(times[-1]))
-    gap = max(later - earlier for earlier, later in pairwise(times))
-    if settings.sources and gap >= settings.crawl.stale_after:
-        warn(
-            f"crawls are up to {span(gap)} apart, so pages go stale between them",
-            "Crawl more often (crawl.every), or raise crawl.stale_after.",
-        )
+    for every, name in {source.every: source.name for source in settings.sources}.items():
+        times = [time.time()]
+        for _ in range(200):
+            times.append(parse(every or settings.crawl.every).after(times[-1]))
+        gap = max(later - earlier for earlier, later in pairwise(times))
+        if gap >= settings.crawl.stale_after:
+            crawls = f"crawls of {name}" if every else "crawls"
+            warn(
+                f"{crawls} are up to {span(gap)} apart, so pages go stale between them",
+                f"Crawl more often ({'its every' if every else 'crawl.every'}), or raise crawl.stale_after.",
+            )
     if settings.payment and settings.operator.token is None:
         warn("payments are on and there is no token, so the console is closed", "Set operator.token.")
     if settings.notify.urls:

@@ -13,10 +13,12 @@ from crawler.pages.live import LiveFetcher
 from crawler.pages.settings import CrawlSettings, Source
 from crawler.text import extract
 from crawler.text.model import Selection
-from store import snapshots
+from schedules import jobs
+from store import runs, snapshots
 from tests.crawler.pages.conftest import ARTICLE, html
 from tests.rig.pdf import pdf
 from tests.rig.processes import run, write_config
+from tests.schedules.evidence import watched
 
 PAGE = html("<p class=fee>The fee is 5.</p><p class=ad>Buy shoes.</p><p>Served by node 7.</p>")
 
@@ -141,3 +143,27 @@ def test_the_upgrade_from_the_first_extractor_is_no_change(site, monkeypatch):
     assert site.crawl().ok
     assert ("10^6" in site.body("/a"), site.changes()) == (True, [])
     assert (len(snapshots.current(site.store)), snapshots.read_by(site.store, "1")) == (2, [])
+
+
+def test_a_banner_is_a_change_unless_only_its_numbers_differ(site):
+    for banner in ("Build 17 of these docs", "Build 18 of these docs", "These docs are obsolete"):
+        site.put("/a", PAGE.replace("<nav>", f"<div class=banner>{banner}</div><nav>"))
+        site.crawl()
+        assert live(site, "/a").text.notices == (banner,)
+    assert [(c.weight, c.reason) for c in site.changes()] == [
+        ("material", "a banner or front matter changed")
+    ]
+
+
+def test_each_source_is_crawled_on_its_own_schedule(site):
+    def source(name, **more):
+        url = site.put(f"/{name}/a", html(f"<p>{name}</p><a href=/usual/a>a</a><a href=/usual/b>b</a>"))
+        return Source(name=name, publisher=name, start=[url], **more)
+
+    settings = watched(sources=[source("usual"), source("often", every="5m")])
+    usual, often = (jobs.crawl_job(site.store, settings, None, each.job) for each in settings.sources)
+    runs.plan(site.store, {job.name: job.every for job in (usual, often)}, time.time())
+    asyncio.run(often.work(0))
+    assert [(job.every, job.due_now()) for job in (usual, often)] == [("1h", True), ("5m", False)]
+    assert [hit.path for hit in site.publisher.requests] == ["/robots.txt", "/often/a"]
+    assert runs.last(site.store, "crawl") is None
