@@ -103,6 +103,21 @@ def test_a_crowded_body_is_refused_unparsed_and_a_long_string_is_not(client, pat
     assert "commas and brackets" not in client.post(path, json={"text": keys}, headers=MCP_HEADERS).text
 
 
+def test_crowded_json_cannot_hide_in_a_string_that_the_mcp_sdk_would_parse(client):
+    def refused(tool, **arguments):
+        call = {
+            "jsonrpc": "2.0",
+            "id": 1,
+            "method": "tools/call",
+            "params": {"name": tool, "arguments": arguments},
+        }
+        return "request_too_large" in client.post("/mcp", json=call, headers=MCP_HEADERS).text
+
+    crowded = json.dumps([[]] * 2000)
+    assert refused("search_passages", q="header", limit=crowded)
+    assert not refused("fact_check", text=crowded, sources=[])
+
+
 def test_mcp_over_stdio_outlives_deep_nesting(tmp_path):
     command, pipe = [COMMAND, "--config", write_config(tmp_path), "mcp"], subprocess.PIPE
     client = {

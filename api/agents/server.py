@@ -7,23 +7,27 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.transport_security import TransportSecuritySettings
-from mcp.types import Tool
+from mcp.types import CallToolResult, InputRequiredResult, Tool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.agents import _buying, _library, briefs, citations, factcheck, preflight
+from api.agents.results import refusal
 from api.files import replaying
 from api.service import Service
 from api.service._caller import Caller
-from crawler.nesting import deeper_than
+from crawler.nesting import deeper_than, more_parts_than
+from store.errors import SecondsourceError
 
 if TYPE_CHECKING:
     from api.payment.gate import Gate
 
 _MAX_NESTING = 64  # room for the deepest input that a tool takes, inside the protocol's envelope
+_MAX_PARTS = 2000  # in one typed argument
 _UNREADABLE = {"code": -32700, "message": f"Send JSON in UTF-8, nested at most {_MAX_NESTING} deep."}
 _ERROR = {
     "description": "With isError: a refusal, a failed result or a payment challenge.",
@@ -39,6 +43,17 @@ class _Server(MCPServer[Any]):
         for tool in tools:
             tool.output_schema = tool.output_schema and _or_error(tool.output_schema)
         return tools
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        """The SDK parses a string as JSON where it wants another type, which no limit on the body sees."""
+        tool = self._tool_manager.get_tool(name)
+        for key in tool.fn_metadata.arg_model.model_fields if tool else ():
+            if isinstance(value := arguments.get(key), str) and more_parts_than(value, _MAX_PARTS):
+                message = f"`{key}` has more than {_MAX_PARTS:,} JSON strings, commas and brackets."
+                return refusal(SecondsourceError("request_too_large", message, status=413), charged=False)
+        return await super().call_tool(name, arguments, context)
 
 
 def _or_error(schema: dict[str, Any]) -> dict[str, Any]:
@@ -88,8 +103,8 @@ async def over_http(service: Service) -> AsyncIterator[ASGIApp]:
         # A NUL means UTF-16 or UTF-32, which that would also read and this check would not.
         body = await Request(scope, receive).body()
         if b"\0" in body or deeper_than(body.decode("latin-1"), _MAX_NESTING):
-            refusal = JSONResponse({"jsonrpc": "2.0", "id": None, "error": _UNREADABLE}, 400)
-            return await refusal(scope, receive, send)
+            unreadable = JSONResponse({"jsonrpc": "2.0", "id": None, "error": _UNREADABLE}, 400)
+            return await unreadable(scope, receive, send)
 
         async def uncached(message: Message) -> None:
             if message["type"] == "http.response.start":
