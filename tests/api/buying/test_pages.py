@@ -5,6 +5,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from api.briefs.model import Brief
 from api.cli.main import app
 from tests.api.buying.conftest import ASKED, BROWSER, HEADER, TOKEN, bought, edit
 from tests.rig.browser import chromium
@@ -60,6 +61,17 @@ def test_a_paid_briefs_page_has_its_transaction_and_nothing_of_anyone_else(confi
     assert "$1.00" in front.text
     for secret in (theirs, other.json()["id"], ASKED, buyer.address[2:], "sesame", "127.0.0.1"):
         assert secret.lower() not in (page.text + front.text).lower()
+
+
+def test_a_page_names_the_models_the_notice_and_other_questions(shop):
+    more = {"models": {"ranker": "abc123"}, "notice": "Made <without> models.", "suggestions": ["Is A & B?"]}
+    failed = Brief(**bought(shop) | more | {"id": "f" * 32, "status": "fail", "fail_reasons": ["No <luck>."]})
+    shop.call(shop.service.briefs.save(failed))
+    page = shop.get(f"/briefs/{failed.id}", headers=BROWSER).text
+    assert all(
+        text in page for text in ("abc123", "&lt;without&gt;", "/?q=Is%20A%20%26%20B%3F", "&lt;luck&gt;")
+    )
+    assert "Verified brief" not in page
 
 
 def test_verify_takes_a_briefs_address_and_asks_its_seller_for_old_bodies(shop, configure, publisher):

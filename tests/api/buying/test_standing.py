@@ -8,8 +8,9 @@ from api.briefs._standing import standing
 from api.briefs.model import Brief
 from crawler.chain.agreement import judge
 from store import blocks, snapshots
-from store.clock import parse_iso
+from store.clock import iso, parse_iso
 from tests.api.buying.conftest import ENCODING, HEADER, LONE, PAGES, bought, edit, visit
+from tests.compatibility.releases import RELEASES, recorded, unpack
 from tests.rig.library import page
 from tests.rig.shop import running_app
 
@@ -117,7 +118,7 @@ def test_a_copy_that_lags_behind_its_original_does_not_hold(configure, publisher
         visit(shop.service, original, body)
     later = Brief.model_validate(brief).model_dump()
     for item in (item for claim in later["claims"] for item in claim["evidence"]):
-        item["retrieved_at"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + 1))
+        item["retrieved_at"] = iso(time.time())  # as if bought with both pages in the store
     copies = [{"prefix": f"{publisher.url}/", "of": f"{publisher.url}/home/"}]
     with running_app(configure(sources=[publisher.source(copies=copies)])) as shop:
         service = shop.service
@@ -126,7 +127,6 @@ def test_a_copy_that_lags_behind_its_original_does_not_hold(configure, publisher
             return standing(Brief(**later), service.store, service.settings, time.time()).claims[0]
 
         assert first().standing == "holds"
-        time.sleep(1.1)
         visit(service, original, body.replace(HEADER, RENAMED))
         assert (first().standing, first().now, first().url) == ("changed", RENAMED, original)
 
@@ -196,3 +196,25 @@ def test_a_reading_holds_for_its_block_until_a_reorg(shop):
         1_900_000_000,
     )
     assert fee["now"] == f"The base fee on Base at block {number} is 7 gwei."
+
+
+def test_briefs_of_the_first_release_have_a_standing_and_a_page(tmp_path):
+    old = [
+        reply
+        for path, reply in recorded(RELEASES[0]).items()
+        if path.startswith("/briefs/") and "claims" in reply
+    ]
+    urls = {item["url"] for brief in old for c in brief["claims"] for item in c["evidence"] if "url" in item}
+    source = {"name": "docs", "publisher": "docs", "official": True, "start": sorted(urls)}
+    source["allow"] = sorted({"/".join(url.split("/")[:3]) + "/" for url in urls})
+    with running_app(unpack(RELEASES[0], tmp_path, sources=[source], crawl={"stale_after": "9999d"})) as shop:
+        found = [
+            claim["standing"] for brief in old if brief["status"] == "pass" for claim in claims(shop, brief)
+        ]
+        assert "holds" in found
+        assert "unknown" not in found
+        for brief in old:
+            assert (
+                "<mark>" in shop.get(f"/briefs/{brief['id']}", headers={"Accept": "text/html"}).text
+                or not brief["claims"]
+            )
