@@ -25,12 +25,25 @@ log = logging.getLogger(__name__)
 _SEND_SECONDS = 20
 _LONGEST_RETRY = 600.0
 _TYPES = {"report": "info", "alert": "warning", "recovery": "success"}
+# Apprise's services that open their own connection. Each may also have an "s" at its end.
+_NOT_HTTP = re.compile(r"(amqp|aprs|cups|deltachat|growl|irc|mailto|mqtt|nostr|rsyslog|smpp|xmpp)s?:", re.I)
 
 
 def check_targets(settings: NotifySettings) -> None:
     """Raises ConfigError for a URL that Apprise cannot use. Sends nothing."""
     for number, url in enumerate(_targets(settings).values(), 1):
         _sender(url, number)
+
+
+def past_the_proxy(settings: NotifySettings) -> list[int]:
+    """The entries that connect directly, although [network] sends their host through the proxy."""
+    found = []
+    for number, url in enumerate(_targets(settings).values(), 1):
+        if _NOT_HTTP.match(url):
+            service = next(_sender(url, number).find())
+            if _network.proxy_for(getattr(service, "smtp_host", "") or service.host, service.port or 0):
+                found.append(number)
+    return found
 
 
 def queue(store: Store, settings: NotifySettings, message: Message, now: float) -> None:

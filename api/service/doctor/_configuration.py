@@ -8,7 +8,7 @@ from api.config.settings import Settings
 from api.service.doctor._check import Check
 from crawler.chain.networks import NETWORKS
 from crawler.reading import models
-from schedules.notify import check_targets
+from schedules.notify import check_targets, past_the_proxy
 from schedules.timetable import parse
 from schedules.wording import span
 from store.errors import SecondsourceError
@@ -45,6 +45,12 @@ def checks(settings: Settings, path: Path | None) -> list[Check]:
         else:
             finding = "Apprise accepts every URL; `report --send` tries them"
             found.append(Check("notify", "ok", finding))
+            for number in past_the_proxy(settings.notify):
+                finding = f"notify.urls entry {number} is not HTTP, so it bypasses the proxy"
+                remedy = (
+                    "Use a webhook; or, if its host can be reached directly, list it in network.no_proxy."
+                )
+                found.append(Check("notify", "warning", finding, remedy))
     prepared = models.status(settings.models)
     finding = prepared.notice or f"they are ready in {prepared.folder}"
     return [*found, Check("models", "ok" if prepared.ready else "warning", finding)]

@@ -23,7 +23,9 @@ from tests.crawler.terms.test_spider import ToLoopback
 from tests.rig.network import Proxy, private_tls
 from tests.rig.processes import free_port, run, write_config
 from tests.rig.publisher import Publisher
+from tests.rig.shop import running_app
 from tests.rig.webhook import Webhook
+from tests.rig.world import SAMPLES, SPEC_QUESTIONS
 
 pytestmark = pytest.mark.anyio
 LIMITS = {"seconds": 60, "max_bytes": 1000}
@@ -86,6 +88,39 @@ async def test_notifications(configure, proxy, store, tmp_path):
     assert (hook.titles, proxy.asked) == (["stale"], [place(hook.url)])
     _network.use(NetworkSettings())
     assert dict(os.environ) == before
+
+
+async def test_doctor_names_notifications_that_no_proxy_can_carry(configure):
+    mail = "mailtos://me:hidden@briefs.example?smtp="
+    urls = ["json://127.0.0.1/hook", f"{mail}127.0.0.1", f"{mail}localhost", "rsyslog://127.0.0.1"]
+
+    async def named(**network):
+        checks = await examine(configure(network, notify={"urls": urls}))
+        assert "hidden" not in str(checks)
+        return [check.finding.split()[2] for check in checks if "bypasses the proxy" in check.finding]
+
+    assert await named(no_proxy=["localhost"]) == ["2", "4"]
+    assert await named(proxy=None) == []
+
+
+def test_verify_gets_the_brief_its_pages_and_its_blocks(configure, proxy, site, tmp_path):
+    site.serve_folder(SAMPLES)
+    (tmp_path / "buyer").mkdir()
+    with simulated_nodes() as chains:
+        seller = configure(sources=[site.source()], chains=chains, limits={"brief_deadline": 60})
+        network = {"proxy": proxy.url, "ca_file": tmp_path / "ca.pem"}
+        buyer = write_config(tmp_path / "buyer", sources=[site.source()], chains=chains, network=network)
+        assert run(seller, "crawl").returncode == 0
+        with running_app(seller) as shop:
+            for question, witnesses in (
+                (next(iter(SPEC_QUESTIONS)), [site.url]),
+                ("What is the gas price on Base?", [node["url"] for node in chains["base"]["nodes"]]),
+            ):
+                address = f"{shop.url}/briefs/{shop.get('/brief', params={'q': question}).json()['id']}"
+                proxy.asked.clear()
+                done = run(buyer, "verify", address)
+                assert done.returncode == 0, done.stdout + done.stderr
+                assert set(proxy.asked) >= set(map(place, [shop.url, *witnesses]))
 
 
 def test_the_model_download(configure, proxy, site, tmp_path):
