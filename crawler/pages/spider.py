@@ -3,9 +3,12 @@
 With one downloader, a page that a crawl could read is never refused live under different rules.
 """
 
+import asyncio
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self, cast
 
 from scrapy import Request, Spider
@@ -37,6 +40,10 @@ class Crawl:
     sources: Sequence[Source]
     downloader: PoliteDownloader
     recorder: Recorder
+
+    @cached_property
+    def turns(self) -> dict[str, asyncio.Semaphore]:
+        return defaultdict(lambda: asyncio.Semaphore(self.settings.per_host))
 
 
 class PageSpider(Spider):
@@ -81,10 +88,12 @@ class PageSpider(Spider):
 
 class _Handler(BaseDownloadHandler):
     async def download_request(self, request: Request) -> Response:
-        downloader = cast(PageSpider, self.crawler.spider).crawl.downloader
-        started = time.monotonic()
+        crawl = cast(PageSpider, self.crawler.spider).crawl
         try:
-            answer = await downloader.get(request.meta["ask"], robots=request.meta["robots"])
+            # With no delay, Scrapy starts its whole queue before it counts any request against the cap.
+            async with crawl.turns[request.meta["download_slot"]]:
+                started = time.monotonic()
+                answer = await crawl.downloader.get(request.meta["ask"], robots=request.meta["robots"])
         except Exception as failure:  # the spider raises again whatever is not a failed fetch
             request.meta["answer"] = failure
             return Response(request.url, status=_NO_ANSWER)

@@ -172,3 +172,11 @@ def test_a_server_error_is_tried_twice_and_reported_only_in_the_outcome(site, ca
     site.put("/llms.txt", "", status=503)
     assert "HTTP 503" in site.crawl().failures[0]["error"]
     assert (len(site.hits("/llms.txt")), caplog.messages) == (2, [])
+
+
+def test_a_crawl_with_no_delay_keeps_to_the_cap_per_host(site):
+    site.publisher.delay = 0.03
+    for n in range(16):
+        site.put(f"/{n}", f"Page {n}.")
+    assert site.crawl(per_host=2).ok
+    assert site.publisher.most_at_once == 2
