@@ -73,6 +73,10 @@ MINOR = [
     ("© 2025 Acme", "© 2025-2026 Acme", "stamp"),
     ("1201 people found this helpful", "1,202 people found this helpful", "counter"),
     ("Useful? 3 out of 4 found this helpful", "Useful? 4 out of 5 found this helpful", "counter"),
+    ("Viewed 12 times today", "Viewed 13 times today", "counter"),
+    ("👍 12 👎 1", "👍 14 👎 1", "counter"),
+    ("- Last updated: Jan. 3, 2026", "- Last updated: Feb. 4, 2026", "stamp"),
+    ("Page generated in 0.031 seconds", "Page generated in 0.045 seconds", "stamp"),
     ("1.2k views | 3 comments", "1.3k views | 4 comments", "counter"),
     (code("a()\nb()"), code("a()\n\nb()"), "layout"),
 ]
