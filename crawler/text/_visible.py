@@ -31,6 +31,8 @@ _MOST_RULES = 200
 def place_streamed(tree: LexborHTMLParser) -> None:
     """Do what React's inline scripts do, which move late content out of hidden elements."""
     calls = [call for script in tree.css("script") for call in _STREAMED.findall(script.text())]
+    for mark in tree.css("template[data-sid]"):  # the same calls, for a site that allows no inline script
+        calls.append(("C", mark.attrs.get("data-bid") or mark.attrs.get("data-pid"), mark.attrs["data-sid"]))
     by_id = {node.id: node for node in tree.css("[id]")} if calls else {}
     for kind, first, second in calls:
         place, content = by_id.pop(first, None), by_id.pop(second, None)
@@ -38,8 +40,7 @@ def place_streamed(tree: LexborHTMLParser) -> None:
             place, content = content, place
         if place is None or content is None or place.tag != "template" or content in ancestors(place):
             continue
-        if kind != "S":
-            drop(list(_fallback(place)))
+        drop(_fallback(place))
         while (child := content.first_child) is not None:
             place.insert_before(child, move=True)
 
@@ -72,16 +73,18 @@ def drop(nodes: Iterable[LexborNode]) -> None:
         node.decompose(recursive=False)
 
 
-def _fallback(place: LexborNode) -> Iterator[LexborNode]:
-    """What is shown meanwhile: all up to the comment that closes this boundary."""
-    depth, node = 0, place.next
+def _fallback(place: LexborNode) -> list[LexborNode]:
+    """What is shown meanwhile: all up to the comment that closes this boundary, if it opens one."""
+    shown: list[LexborNode] = []
+    depth, node = 0, place.next if "B:" in (place.id or "") else None
     while node is not None:
         mark = (node.comment_content or "") if node.is_comment_node else ""
         depth += mark.startswith("$") - (mark == "/$")
         if depth < 0:
-            return
-        yield node
+            return shown
+        shown.append(node)
         node = node.next
+    return []
 
 
 def _hides(node: LexborNode) -> bool:

@@ -11,8 +11,11 @@ from w3lib.encoding import html_body_declared_encoding, http_content_type_encodi
 
 from crawler._decoding import decode
 from crawler.text import _data, _frames, _pdf
+from crawler.text._cells import name_icons, unmerge_cells
 from crawler.text._content import find_content, keep_only, matching
-from crawler.text._notation import rewrite_formulas, rewrite_notation
+from crawler.text._formulas import rewrite_formulas
+from crawler.text._gutters import drop_line_numbers
+from crawler.text._raised import rewrite_raised
 from crawler.text._visible import drop, hidden, place_streamed
 from crawler.text.blocks import read_blocks
 from crawler.text.markdown import render
@@ -70,7 +73,7 @@ def _extract(
         targets += _targets(tree, url)
     if form == "markdown":
         return _read(tree, front_matter)
-    if "$R" in source:
+    if "$R" in source or "data-sid" in source:
         place_streamed(tree)
     return _read(tree, [], selection or Selection())
 
@@ -80,9 +83,9 @@ def _source(raw: bytes, content_type: str, url: str) -> tuple[str, _Format]:
     data = re.search(r"\b(json|ya?ml)$", path.rpartition(".")[2] if media_type in _UNSPECIFIC else media_type)
     if not (data or media_type.startswith("text/") or media_type in _TEXT_TYPES or "openapi" in media_type):
         raise Unreadable(f"{media_type} is not a text page")
-    source = decode(
-        raw, http_content_type_encoding(content_type) or html_body_declared_encoding(raw) or "utf-8"
-    )
+    declared = http_content_type_encoding(content_type), html_body_declared_encoding(raw)
+    # Many servers call every file Latin-1, so a page's own word for UTF-8 counts too.
+    source = decode(raw, "utf-8" if "utf-8" in declared else declared[0] or declared[1] or "utf-8")
     if "\0" in source[:4096]:
         raise Unreadable("the content is binary, not a text page")
     named_markdown = path.endswith((".md", ".mdx"))
@@ -131,10 +134,13 @@ def _as_seen(tree: LexborHTMLParser, body: LexborNode, unwanted: list[LexborNode
     sheets = "".join(sheet.text() for sheet in tree.css("style:not([media=print], noscript *)"))
     drop(unwanted)
     rewrite_formulas(body)
+    name_icons(body)
     drop(body.css(_NEVER_TEXT))
     frames = _frames.tab_titles(body)
     drop([node for node in hidden(body, sheets) if node.mem_id not in frames])
-    rewrite_notation(body)
+    rewrite_raised(body)
+    drop_line_numbers(body)
+    unmerge_cells(body)
     struck = _frames.struck(body)
     _frames.frame_struck(struck, frames)
     drop(struck)

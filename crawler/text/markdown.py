@@ -32,6 +32,8 @@ _CREDIT = re.compile(r"\n[^\n]{0,80}\]\(https://(?:www\.)?mintlify\.com[^)\n]*\)
 _COLON_BOX = re.compile(r"^[ \t]*+:{3,}+[ \t]*+(?:\{?([A-Za-z][\w-]*+)\}?(.*)|$)", re.MULTILINE)
 _TAG_BOX = re.compile(r"^[ \t]*+\{% *+(end)?(?:hint|tab|callout)\b([^%\n]*+)%\}[ \t]*+$", re.MULTILINE)
 _INDENTED_BOX = re.compile(r"""(?:!!!|\?\?\?\+?|===) ++(?:([a-z][\w -]*+)|(?="))(?:"(.*)")?\s*+$""")
+_NOTE = re.compile(r"^ {0,3}\[\^([^\]\s]{1,80})\]: *", re.MULTILINE)
+_NOTE_MARK = re.compile(r"\[\^([^\]\s]{1,80})\]")
 _END_BOX = "\n\n</section>\n\n"
 _JSX_STYLE = re.compile(r"(?<=\sstyle=)\{\{([^{}<>]{0,300}+)\}\}")
 # Components that only arrange things. Any other one's name says what its content is.
@@ -53,11 +55,16 @@ def render(source: str, *, boxes: bool = True) -> tuple[str, list[str]]:
     if boxes and any(mark in source for mark in ("!!! ", "\n???", '=== "')):
         source = "".join(_indented_boxes(source))
     parts, components = [], 0
+    notes = set(_NOTE.findall(source)) if boxes and "[^" in source else set()
     for part, fenced in _split_fences(source):
         if not fenced:
             part = _SCRIPT.sub("", part)
             if boxes and "style={{" in part:
                 part = _outside_code(_JSX_STYLE, _plain_style, part)
+            if notes:
+                part = _outside_code(
+                    _NOTE_MARK, lambda mark: "" if mark[1] in notes else mark[0], _NOTE.sub("\n", part)
+                )
             part, count = _COMPONENT.subn(_as_division, part)
             components += count
             if boxes and (":::" in part or "{%" in part):

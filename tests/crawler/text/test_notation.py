@@ -24,6 +24,15 @@ def katex(math):
         ("It is 30<a href=#n><sup>1</sup></a> days", "It is 30 days"),
         ("It is 30<a role=doc-noteref href=#n>1</a> days", "It is 30 days"),
         ("It is 30<sup>[2]</sup> days.<sup>3</sup> Yes", "It is 30 days. Yes"),
+        ("It is 30<a href=#n>1</a> days, see <a href=#s>2</a>", "It is 30 days, see 2"),
+        ("It is 30<span class=sidenote>or 31</span> days", "It is 30 (or 31) days"),
+        ("10<span style='vertical-align: super'>6</span> units", "10^6 units"),
+        ("2<sup>2<sup>3</sup></sup> units", "2^(2^3) units"),
+        ("$9<sup>99</sup> or $9.<sup>50</sup>", "$9.99 or $9.50"),
+        ("3<sup>1</sup>/<sub>2</sub> days", "3 1/2 days"),
+        (katex("<mn>1</mn><msup><mn>0</mn><mn>6</mn></msup>"), "10^6"),
+        ("a <mjx-container><svg></svg><math><mn>7</mn></math></mjx-container>", "a 7"),
+        ("a <span class=MathJax_Preview>7</span><script type='math/tex'>7</script>", "a 7"),
         (f"Wait {katex('<mn>7</mn>')} blocks", "Wait 7 blocks"),
         (katex("<msup><mn>10</mn><mn>18</mn></msup>"), "10^18"),
         ("a <math><mn>2</mn><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "a 2 1/2"),
@@ -54,6 +63,8 @@ def test_notation_keeps_its_value(read, source, body):
         "<pre><span class=ln>1</span>a = <span class=mi>1</span>\n<span class=ln>2</span> 2</pre>",
         "<pre><span style='user-select: none'>1</span>a = 1\n<span class=linenumber>2</span> 2</pre>",
         "<div><pre>a = 1\n<span class=line> 2</span></pre><div class=line-numbers-wrapper>1<br>2</div></div>",
+        "<pre><span>1</span>a = 1\n<span>2</span> 2</pre>",
+        "<div><div class=gutter>1<br>2</div><pre>a = 1\n 2</pre></div>",
     ],
 )
 def test_line_numbers_are_not_code(source):
@@ -63,6 +74,18 @@ def test_line_numbers_are_not_code(source):
 
 def test_numbers_beside_code_that_are_data_stay():
     assert html("<table><tr><td>402<td><pre>pay()</pre></table>").body == "402 | pay()"
+    assert html("<pre><span>1</span> + a\n<span>2</span> + b</pre>").body == "1 + a 2 + b"
+    assert html("<p>See line <span class=line-number>4</span>.").body == "See line 4."
+
+
+def test_a_markdown_footnote_leaves_no_mark():
+    source = "It is 30[^1] days, not `[^1]` or [^a-z].\n\n[^1]: Or less."
+    assert markdown(source).body == "It is 30 days, not [^1] or [^a-z]. Or less."
+
+
+def test_an_icon_alone_in_a_cell_is_its_name():
+    cells = "<td><img alt=logo> A<td><svg aria-label=Yes></svg><td><img alt=No>"
+    assert html(f"<table><tr>{cells}</table>").body == "A | Yes | No"
 
 
 @pytest.mark.parametrize(
@@ -89,6 +112,11 @@ def test_one_bad_byte_spoils_one_character(content_type):
     assert (
         extract("Café’s fee is 3 €.".encode() + b"\xff", content_type, "p").body == "Café’s fee is 3 €.\ufffd"
     )
+
+
+def test_a_page_that_says_utf_8_outranks_its_server():
+    raw = "<meta charset=utf-8><p>3 €".encode() + b"\xff"
+    assert extract(raw, "text/html; charset=iso-8859-1", "p").body == "3 €\ufffd"
 
 
 def test_a_declared_encoding_is_used():
