@@ -19,6 +19,10 @@ MAX_NESTING = 32
 
 def read_text(path: Path) -> str:
     """The text of a file, or of standard input for "-"."""
+    return decode(read_bytes(path), str(path))
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         with open(sys.stdin.fileno() if str(path) == "-" else path, "rb", closefd=str(path) != "-") as file:
             raw = file.read(MAX_FILE_BYTES + 1)
@@ -26,7 +30,7 @@ def read_text(path: Path) -> str:
         raise SecondsourceError("unreadable_file", f"Cannot read {path}: {error.strerror}.") from error
     if len(raw) > MAX_FILE_BYTES:
         raise SecondsourceError("file_too_large", f"{path} is larger than {MAX_FILE_BYTES >> 20} MiB.")
-    return decode(raw, str(path))
+    return raw
 
 
 def read_json(path: Path) -> Any:

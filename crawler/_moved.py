@@ -21,7 +21,10 @@ MOVED = {
     "api.console": "api.http.console",
     "api.doctor": "api.service.doctor",
     "api.factcheck": "api.tools.factcheck",
+    "api.factcheck.amounts": "crawler.reading._amounts",
     "api.factcheck.findings": "api.briefs.findings",
+    "api.factcheck.vocabulary": "api._released.vocabulary",
+    "api.factcheck.voice": "api._released.voice",
     "api.limits": "api.http.limits",
     "api.logs": "api.http.logs",
     "api.payment.briefs": "api.service.brief_sale",
@@ -47,7 +50,10 @@ MOVED = {
     "crawler.terms.addresses": "crawler.web.addresses",
     # `from api.factcheck import findings` asks for the module under its package's new name.
     "api.tools.citations.sale": "api.service.citation_sale",
+    "api.tools.factcheck.amounts": "crawler.reading._amounts",
     "api.tools.factcheck.findings": "api.briefs.findings",
+    "api.tools.factcheck.vocabulary": "api._released.vocabulary",
+    "api.tools.factcheck.voice": "api._released.voice",
 }
 
 

@@ -23,10 +23,12 @@ def register(server: MCPServer[Any], service: Service, gate: "Gate | None") -> N
         """Check each sentence of a text against the sources that it cites as [id].
 
         Give each source as text, or as the URL of a page that this service has stored; nothing is fetched.
-        Rules decide, not a model, so a free paraphrase is UNSUPPORTED even when it is true.
+        UNSUPPORTED means that no support was found, which happens to some true paraphrases.
+        Any other issue type quotes a passage that disagrees.
         """
         try:
-            return result((await check_in_turn(arguments(context), service.store)).model_dump())
+            findings = await check_in_turn(arguments(context), service.store, service.settings.models)
+            return result(findings.model_dump())
         except SecondsourceError as error:
             return refusal(error)
 

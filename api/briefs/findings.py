@@ -33,6 +33,7 @@ class VerifiedClaim(_Finding):
     claim_text: str
     status: Literal["VERIFIED"] = "VERIFIED"
     source_citations: list[Citation]
+    line: int | None = absent()  # in a draft
 
 
 class Issue(_Finding):
@@ -42,6 +43,7 @@ class Issue(_Finding):
     expected_from_source: str
     found_in_output: str
     source_citations: list[Citation] = []
+    line: int | None = absent()
 
 
 class Gap(_Finding):
@@ -56,6 +58,8 @@ class Findings(_Finding):
     coverage_gaps: list[Gap]
     summary_takeaway: str
     passed: bool
+    models: dict[str, str] | None = absent()  # the revision of each that was at hand
+    notice: str | None = absent()
 
     @classmethod
     def of(cls, verified: list[VerifiedClaim], issues: list[Issue], gaps: list[Gap]) -> Self:

@@ -23,13 +23,16 @@ def check(
 ) -> None:
     """Check a text against the sources that it cites."""
     from api.files import read_json
+    from api.tools.factcheck._judge import Judge
     from api.tools.factcheck.loading import check_input
+    from crawler.reading.models import load
     from store.database import Store
 
+    settings = settings_of(context)
     with ExitStack() as opened:
         # Only a source that names a URL needs the store, and opening it would create one.
-        store = cache(lambda: opened.enter_context(Store(settings_of(context).store.path)))
-        findings = check_input(read_json(file), store, file.parent)
+        store = cache(lambda: opened.enter_context(Store(settings.store.path)))
+        findings = check_input(read_json(file), store, file.parent, judge=Judge(load(settings.models)))
     _report(findings, as_json)
 
 

@@ -20,4 +20,4 @@ router = APIRouter()
 )
 async def factcheck(request: JsonBody, service: CurrentService) -> Findings:
     """Check a text against the sources that it cites. A text that fails is still a 200."""
-    return await check_in_turn(request, service.store)
+    return await check_in_turn(request, service.store, service.settings.models)

@@ -1,28 +1,35 @@
 """Cut the text under check into sentences. Unlike a source, it may not hide or lose a word."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from api.tools.factcheck.documents import continues
-from api.tools.factcheck.readings import verbs
-from api.tools.factcheck.terms import Terms, of_kind, read, without
+from api.tools.factcheck.terms import Terms, of_kind, read, shown, without
 from crawler.text.blocks import normalise
 from crawler.text.passages import sentences
 
 _MARKER = re.compile(r"(?:#{1,6}|[-*+•>]|[0-9]{1,2}[.)]) ")
-_CITED_AFTER_STOP = re.compile(r"([.!?][\"”]?)((?: ?\[[^\[\]]{1,200}\])+)(?= |$)")
+_CITED_AFTER_STOP = re.compile(r"((?<![.!?])[.!?]++[\"”’']{0,2})((?: ?\[[^\[\]]{1,200}\])+)(?= |$)")
 _AFTER_CITATION = re.compile(r"(?<=\][.!?]) ")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2})(?=\S)([^*_]{1,200})(?<=\S)\1(?![\w*])")
+_TITLE_TERMS = 4
+_HEADING_TERMS = 12
 
 
 class Sentence(NamedTuple):
     text: str  # as written
     plain: str  # without emphasis, and with its citations before its full stop
+    line: int = 1
+    paragraph: int = 0
 
 
 def sentences_of(text: str) -> Iterator[Sentence]:
-    for block in _blocks(text):
+    for paragraph, lines in enumerate(_blocks(text)):
+        block = " ".join(lines.values())
+        numbers, ends = list(lines), list(accumulate(len(line) + 1 for line in lines.values()))
         # Of equal length, so that offsets in one hold in the other.
         moved = _CITED_AFTER_STOP.sub(r"\2\1", block)
         cuts = {
@@ -30,35 +37,49 @@ def sentences_of(text: str) -> Iterator[Sentence]:
         }
         starts = sorted({0, *cuts, *(match.end() for match in _AFTER_CITATION.finditer(moved))})
         for start, end in zip(starts, [*starts[1:], len(block)], strict=True):
-            yield Sentence(block[start:end].strip(), _EMPHASIS.sub(r"\2", moved[start:end]).strip())
+            plain = _EMPHASIS.sub(r"\2", moved[start:end]).strip()
+            yield Sentence(block[start:end].strip(), plain, numbers[bisect_right(ends, start)], paragraph)
 
 
-def _blocks(text: str) -> Iterator[str]:
-    block: list[str] = []
-    for line in [*map(normalise, text.splitlines()), ""]:
+def _blocks(text: str) -> Iterator[dict[int, str]]:
+    """Each paragraph, item or row, by line number."""
+    block: dict[int, str] = {}
+    lines = [*map(normalise, re.split(r"\r\n?|\n", text)), "", ""]
+    for number, line in enumerate(lines[:-1], 1):
         marker = _MARKER.match(line)
         words = line[marker.end() :] if marker else line
         blank = not line.strip("-=*_|: ")
-        alone = line.startswith(("#", "|"))
+        ruled = bool(re.fullmatch(r"[-=|: ]{3,}", lines[number]))  # a table's head, or an underlined heading
+        heading = line.startswith("#") or (ruled and not block)
+        alone = heading or line.startswith("|")
         if block and (blank or marker or alone):
-            yield " ".join(block)
-            block = []
-        if blank or (not block and (alone or words.rstrip("*").endswith(":")) and _is_title(words)):
+            yield block
+            block = {}
+        unfinished = words.rstrip("*").endswith(":") or (
+            not lines[number] and words[-1:] not in ".!?" and not marker
+        )
+        if blank or (not block and (alone or unfinished) and _is_title(words, heading)):
             continue
         if alone:
-            yield words.strip("| ")
+            yield {number: words.strip("| ")}
         else:
-            block.append(words)
+            block[number] = words
 
 
-def _is_title(line: str) -> bool:
-    terms = read(line.strip("*_"), ())
-    return len(terms) <= 4 and not verbs(terms) and not of_kind(terms, "amount", "qualifier", "citation")
+def _is_title(line: str, heading: bool) -> bool:
+    terms = without(read(line.strip("*_"), ()), "mark")
+    states = of_kind(terms, "amount", "qualifier", "citation", "auxiliary")
+    return len(terms) <= (_HEADING_TERMS if heading else _TITLE_TERMS) and not states
 
 
 class Clause(NamedTuple):
     terms: Terms  # without citations
     cited: tuple[str, ...]
+    text: str = ""  # as the writer put it, if it is a whole sentence
+
+    @property
+    def words(self) -> str:
+        return self.text or f"{shown(self.terms)}."
 
 
 def clause(terms: Terms, inherited: tuple[str, ...] = ()) -> Clause:

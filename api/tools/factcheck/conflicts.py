@@ -4,11 +4,12 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from api.tools.factcheck import vocabulary as words
+from api.tools.factcheck._vetoes import same_value
 from api.tools.factcheck.claims import Clause, cited_clauses
-from api.tools.factcheck.diagnosis import surplus
-from api.tools.factcheck.readings import verbs
-from api.tools.factcheck.terms import Term, Terms, keys, of_kind, topic, without
+from api.tools.factcheck.diagnosis import differences, surplus
+from api.tools.factcheck.readings import upright
+from api.tools.factcheck.support import TIES
+from api.tools.factcheck.terms import Term, Terms, keys, of_kind, read, stem, topic
 
 _SOURCES = (
     r"(?:the |our |these )?(?:two |three )?(?:sources|documents|reports|filings|records|figures|accounts)"
@@ -43,11 +44,8 @@ _REPORTING = re.compile(
     re.IGNORECASE,
 )
 _BETWEEN_SIDES = frozenset(["or", "but", "while", "whereas", "versus", "vs", "and", "against", ",", ";", "."])
-# Stems that tie a subject to its value, or to its new value, and say nothing else.
-_SYNONYMOUS_TIES = words.listed(
-    "carr bear set now report current actual reach revis amend later chang correct updat increas rais reduc "
-    "lower cut"
-)
+# These tie a subject to its value, or to its new value, and say nothing else.
+_TIES = TIES | topic(read("set currently revised amended later changed corrected updated raised reduced cut"))
 
 
 class Flag(NamedTuple):
@@ -89,10 +87,11 @@ def sides(terms: Terms) -> list[Clause]:
 
 def _completed(side: Terms, first: Terms) -> Terms:
     if keys(side[:1]) == ["it"]:
-        return first[: next(iter(verbs(first)), 0)] + side[1:]
-    if verbs(side) or not side:
+        verb = next((index for index, term in enumerate(first) if keys([term]) == keys(side[1:2])), 0)
+        return first[:verb] + side[1:]
+    value = next((term for term in side if term.kind in ("amount", "date", "name")), None)
+    if value is None or of_kind(side[: side.index(value)], "word", "auxiliary"):
         return side
-    value = next((term for term in side if term.kind in ("amount", "date", "name")), side[0])
     slots = [index for index, term in enumerate(first) if term.kind == value.kind]
     if not slots:
         return side
@@ -104,30 +103,55 @@ def _completed(side: Terms, first: Terms) -> Terms:
 
 
 def disagree(ours: Terms, theirs: Terms, *, same_source: bool) -> bool:
-    """Whether two statements are about one thing and cannot both hold."""
+    """Whether two statements say the same words about one thing, and cannot both hold."""
+    if not (odds := at_odds(ours, theirs, same_source=same_source)):
+        return False
+    one, other = (topic(terms) - _TIES - topic(read(" ".join(odds))) for terms in (ours, theirs))
+    # Another author may say a little more.
+    return bool(one) and (one == other or (not same_source and one < other and len(other - one) <= 2))
+
+
+def at_odds(ours: Terms, theirs: Terms, *, same_source: bool) -> tuple[str, str] | None:
+    """What each puts in one place, unless they speak of different times or of a narrower thing."""
     added, lost = surplus(ours, theirs), surplus(theirs, ours)
-    if _contrary(ours, added, lost):
-        return True
-    if _other_name(ours, added, lost):
-        return not same_source
-    if not _one_subject(ours, theirs, same_source) or (of_kind(added, "label") and of_kind(lost, "label")):
-        return False
-    if _is_change(ours) != _is_change(theirs):
-        return False
-    amounts = any(
-        one.amount.dimension == other.amount.dimension or not (one.amount.unit and other.amount.unit)
-        for one in added
-        for other in lost
-        if one.amount and other.amount and not any(_equal(one, term) for term in lost)
-    )
-    dates = [(a.key, b.key) for a in of_kind(added, "date") for b in of_kind(lost, "date")]
-    if dates and not any(a.startswith(b) or b.startswith(a) for a, b in dates):
+    if (of_kind(added, "label") and of_kind(lost, "label")) or _is_change(ours) != _is_change(theirs):
+        return None
+    if _narrows(upright(theirs), ours) or (same_source and len(of_kind(added, "amount")) > 1):
+        return None
+    found = {difference.reason: difference for difference in differences(ours, theirs)}
+    if "date_differs" in found:
         # Another figure at another time is another fact. So is a second event in one account.
-        return not amounts and not (same_source and of_kind(ours, "amount"))
-    if same_source and (of_kind(added + lost, "date", "label") or len(of_kind(added, "amount")) > 1):
-        return False
-    modals = [words.MODALS.keys() & keys(terms) for terms in (added, lost)]
-    return amounts or (all(modals) and not topic(added + lost) and not of_kind(added + lost, "amount"))
+        another = of_kind(added, "amount") or (
+            same_source and (of_kind(ours, "amount") or not _is_definite(ours))
+        )
+        return None if another else found["date_differs"][2:]
+    if same_source and of_kind(added + lost, "date", "label"):
+        return None
+    if "name_differs" in found:
+        # Two firms may both employ 40, but "the operator" is one of them.
+        sole = _is_definite(ours) and ours[-1].kind == "name" and of_kind(ours, "auxiliary")
+        return found["name_differs"][2:] if sole and not same_source and len(found) == 1 else None
+    if any(_equal(one, other) for one in of_kind(added, "amount") for other in of_kind(lost, "amount")):
+        return None
+    for reason in ("value_differs", "unit_or_scale_changed", "negation_differs", "qualifier_changed"):
+        if reason in found and (found[reason].theirs or reason == "negation_differs"):
+            return found[reason][2:] if found[reason].theirs else ("", "")
+    return None
+
+
+def _narrows(theirs: Terms, ours: Terms) -> bool:
+    """ "The late fee" and "the fee for children" are not "the fee"."""
+    about = topic(ours)
+    for before, term in pairwise(theirs):
+        if term.kind in ("word", "name") and stem(term) in about:
+            if before.kind in ("word", "name") and stem(before) not in about:
+                return True
+            break
+    return bool({"for", "if", "unless"}.intersection(keys(theirs)) - set(keys(ours)))
+
+
+def _is_definite(terms: Terms) -> bool:
+    return [(term.key, following.kind) for term, following in pairwise(terms[:2])] == [("the", "word")]
 
 
 def _is_change(terms: Terms) -> bool:
@@ -137,40 +161,4 @@ def _is_change(terms: Terms) -> bool:
 
 def _equal(one: Term, other: Term) -> bool:
     a, b = one.amount, other.amount
-    return a is not None and b is not None and (a.dimension, a.size) == (b.dimension, b.size)
-
-
-def _contrary(ours: Terms, added: Terms, lost: Terms) -> bool:
-    odd = [without(terms, "article", "auxiliary", "link", "mark") for terms in (added, lost)]
-    if len(odd[0]) == len(odd[1]) == 1:
-        # In the subject, as in "gross" and "net margin", an opposite names another thing.
-        predicate = ours[next(iter(verbs(ours)), 0) :]
-        return odd[0][0] in predicate and words.opposed(odd[0][0].key, odd[1][0].key)
-    return len(odd[0] + odd[1]) == 1 and (odd[0] + odd[1])[0].key in words.NEGATIONS
-
-
-def _other_name(ours: Terms, added: Terms, lost: Terms) -> bool:
-    """ "The trustee is A" against "The trustee is B"."""
-    verb = next(iter(verbs(ours)), 0)
-    only_names = bool(added and lost) and not without(added + lost, "name", "article")
-    return only_names and ours[verb].key in words.BE and all(term in ours[verb:] for term in added)
-
-
-def _one_subject(ours: Terms, theirs: Terms, same_source: bool) -> bool:
-    one, other = topic(ours) - _SYNONYMOUS_TIES, topic(theirs) - _SYNONYMOUS_TIES
-    if one == other or same_source:
-        return bool(one) and one == other
-    # Another author may use another verb, or say a little more.
-    nouns = one - _verb_stems(ours), other - _verb_stems(theirs)
-    if nouns[0] == nouns[1]:
-        return len(nouns[0]) > 1
-    shorter, longer = sorted((one, other), key=len)
-    return (shorter < longer and len(longer - shorter) <= len(shorter) + 1) or (
-        len(min(nouns, key=len)) > 1
-        and (nouns[0] < nouns[1] or nouns[1] < nouns[0])
-        and len(nouns[0] ^ nouns[1]) < 3
-    )
-
-
-def _verb_stems(terms: Terms) -> frozenset[str]:
-    return topic(terms[index] for index in verbs(terms))
+    return same_value(one, other) or bool(a and b and (a.dimension, a.size) == (b.dimension, b.size))

@@ -1,22 +1,26 @@
 """Say how a claim differs from the line nearest to it. Nothing here can verify a claim."""
 
-import itertools
-import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from fractions import Fraction
+from itertools import groupby
 from typing import NamedTuple
 
 from api.briefs.findings import IssueType
-from api.tools.factcheck import vocabulary as words
-from api.tools.factcheck.readings import upright, verbs
-from api.tools.factcheck.terms import Term, Terms, keys, of_kind, shown, stem, topic, without
+from api.tools.factcheck._vetoes import bounded, lost_qualifier, rounds, same_bound, same_value
+from api.tools.factcheck.terms import VALUES, Term, Terms, keys, of_kind, shown, stem, topic, without
+from crawler.reading import lexicon
+from crawler.reading._dates import date_parts
+from crawler.reading._qualifiers import MODALS
+
+_VAGUE_TIMES = lexicon.terms("spring summer autumn winter soon shortly early late mid coming quarter")
 
 
 class Difference(NamedTuple):
     issue_type: IssueType
     reason: str
     found: str
+    theirs: str = ""  # what the source has in its place
 
 
 def surplus(terms: Terms, other: Terms) -> Terms:
@@ -31,125 +35,116 @@ def surplus(terms: Terms, other: Terms) -> Terms:
 
 
 def differences(claim: Terms, source: Terms) -> list[Difference]:
-    """Empty if the two are not about one thing, or differ in no way that a rule can name."""
-    added, lost = surplus(claim, source), surplus(source, claim)
-    new_words, own_words = topic(of_kind(added, "word")), topic(of_kind(claim, "word"))
-    shared = len(without(claim, "article", "link", "auxiliary", "mark")) - len(
-        without(added, "article", "link", "auxiliary", "mark")
-    )
-    replaced = len(new_words) == 1 and shared >= 2
-    if not topic(claim) & topic(source) and shared < 2:
-        return []
-    if 2 * len(new_words) > len(own_words) and not replaced:
-        return []
-    found = [
-        *_amounts(claim, source, added, lost),
-        *_dates(source, added, lost),
-        *_names(claim, source, added, lost),
-    ]
-    if words.CAUSAL.intersection(keys(added)) and new_words:
-        return [*found, Difference("UNSUPPORTED", "cause_not_stated", shown(claim))]
-    if len(new_words) <= 1 and "or" not in keys(added):
-        found += _wording(claim, source, added, lost)
-    if found and new_words and (len(new_words) > 1 or words.NEGATIONS.keys() & keys(added)):
-        found.append(Difference("UNSUPPORTED", "not_stated", shown(of_kind(added, "word"))))
-    if not added and not lost and _shape(claim) == _shape(source) and not found:
-        found.append(Difference("ERROR", "roles_swapped", shown(claim)))
-    return found
+    """Where the two put different things in one place. That is a disagreement only if the rest agrees."""
+    return [*_values(claim, source), *_names(claim, source), *_qualifiers(claim, source)]
 
 
-def _shape(terms: Terms) -> list[str]:
-    """The verbs and links. Where only the rest has moved, it has changed roles."""
-    terms = upright(terms)
-    return [term.key for index, term in enumerate(terms) if term.kind == "link" or index in verbs(terms)[:1]]
+def _neighbours(terms: Terms, start: int, end: int) -> tuple[str, str]:
+    before, after = (without(side, "article", "qualifier", "mark") for side in (terms[:start], terms[end:]))
+    return stem(before[-1]) if before else "^", stem(after[0]) if after else "$"
 
 
-def _amounts(claim: Terms, source: Terms, added: Terms, lost: Terms) -> Iterator[Difference]:
-    spare = [term.amount for term in lost if term.amount]
-    for term in added:
-        if not (ours := term.amount) or not spare:
+def _place(terms: Terms, value: Term) -> tuple[str, str]:
+    index = next(index for index, term in enumerate(terms) if term is value)
+    return _neighbours(terms, index, index + 1)
+
+
+def _fit(ours: tuple[str, str], theirs: tuple[str, str]) -> int:
+    return sum(one == other for one, other in zip(ours, theirs, strict=True))
+
+
+def _values(claim: Terms, source: Terms) -> Iterator[Difference]:
+    theirs = list(bounded(source))
+    for bound, term in bounded(claim):
+        place = _place(claim, term)
+        equal = [(limit, other) for limit, other in theirs if same_value(term, other)]
+        fits = [_fit(place, _place(source, other)) for _, other in equal]
+        if equal and not any(same_bound(bound, limit) for limit, _ in equal):
+            yield Difference("ERROR", "qualifier_changed" if bound else "qualifier_dropped", term.text)
             continue
-        rescaled = [
-            theirs
-            for theirs in spare
-            if (ours.scale, ours.unit) != (theirs.scale, theirs.unit)
-            and (_figures(ours.digits) == _figures(theirs.digits) or ours.size == theirs.size)
+        rivals = [
+            (_fit(place, _place(source, other)), other)
+            for _, other in theirs
+            if other.kind == term.kind and not same_value(term, other)
         ]
-        if rescaled:
-            spare.remove(rescaled[0])
-            yield Difference("UNIT_MISMATCH", "unit_or_scale_changed", term.text)
+        if equal:  # but it may have changed places with another
+            swapped = [other for fit, other in rivals if fit and not max(fits) and term.amount]
+            if swapped and _place(source, swapped[0])[1] == place[1] != "$":
+                yield Difference("ERROR", "value_differs", term.text, swapped[0].text)
             continue
-        theirs = next((other for other in spare if other.dimension == ours.dimension), spare[0])
-        spare.remove(theirs)
-        yield Difference("ERROR", "value_differs", term.text)
-        if (ours.scale, ours.unit) != (theirs.scale, theirs.unit):
-            yield Difference("UNIT_MISMATCH", "unit_or_scale_changed", term.text)
-    # A unit that the tables do not know is still the word after the number.
-    counted = {a.key: b for a, b in itertools.pairwise(source) if a.amount and not a.amount.unit}
-    for index, (number, noun) in enumerate(pairwise(claim)):
-        describes = any(term.key.endswith("s") for term in of_kind(claim[index + 2 : index + 3], "word"))
-        if noun in of_kind(added, "word", "name") and counted.get(number.key) in lost and not describes:
-            yield Difference("UNIT_MISMATCH", "unit_or_scale_changed", shown((number, noun)))
-    if of_kind(added, "label") and of_kind(lost, "label"):
-        yield Difference("ERROR", "value_differs", shown(of_kind(added, "label")))
+        spare = [
+            pair for pair in rivals if not any(same_value(own, pair[1]) for own in of_kind(claim, *VALUES))
+        ]
+        spare.sort(key=lambda pair: -pair[0])
+        if found := _date(term, spare, source) if term.kind == "date" else _amount(bound, term, spare):
+            yield found
 
 
-def _figures(digits: str) -> str:
-    return digits.replace(".", "").strip("0")
+def _amount(bound: str, term: Term, spare: list[tuple[int, Term]]) -> Difference | None:
+    if any(rounds(bound, term, other) for _, other in spare):
+        return None
+    ours = term.amount
+    for _, other in spare:
+        if ours and (theirs := other.amount):
+            rescaled = ours.scale != theirs.scale or ours.unit != theirs.unit
+            figures = {amount.digits.replace(".", "").strip("0") for amount in (ours, theirs)}
+            if rescaled and (len(figures) == 1 or ours.size == theirs.size):
+                return Difference("UNIT_MISMATCH", "unit_or_scale_changed", term.text, other.text)
+    for fit, other in spare:
+        measured = ours and other.amount and ours.unit and ours.dimension == other.amount.dimension
+        holds = ours and other.amount and _satisfies(other.amount.size - ours.size, bound)
+        if (fit or measured or len(spare) == 1) and not holds:
+            return Difference("ERROR", "value_differs", term.text, other.text)
+    return None
 
 
-def _dates(source: Terms, added: Terms, lost: Terms) -> Iterator[Difference]:
-    theirs = keys(of_kind(lost, "date"))
-    vague = any(part in words.VAGUE_TIMES for term in lost for part in term.key.lower().split("-"))
-    for term in of_kind(added, "date"):
-        if any(key.startswith(term.key) for key in theirs):
-            continue
-        sharper = any(term.key.startswith(key) or term.key[4:].startswith(key[1:]) for key in theirs)
-        if sharper or any(re.search("[/.]", key) for key in theirs) or (vague and not theirs):
-            yield Difference("AMBIGUOUS", "timing_not_exact", term.text)
-        elif theirs:
-            yield Difference("ERROR", "date_differs", term.text)
-        elif vague and of_kind(source, "date"):
-            yield Difference("AMBIGUOUS", "timing_not_exact", term.text)
+def _satisfies(excess: Fraction, bound: str) -> bool:
+    return bound in (("more", "atleast") if excess > 0 else ("less", "atmost"))
 
 
-def _names(claim: Terms, source: Terms, added: Terms, lost: Terms) -> Iterator[Difference]:
-    ours, theirs = _named(claim, added), _named(source, lost)
-    if ours and (theirs or _beside_name(claim, ours)):
-        yield Difference("NAMING_MISMATCH", "name_differs", shown(_whole_names(claim, ours)))
-    elif theirs and (kept := _beside_name(source, theirs)) and all(term.key in keys(claim) for term in kept):
-        yield Difference("NAMING_MISMATCH", "name_shortened", shown(kept))
-    elif theirs and len(of_kind(added, "word")) == 1 and not of_kind(lost, "word"):
-        yield Difference("NAMING_MISMATCH", "name_differs", shown(of_kind(added, "word")))
+def _date(term: Term, spare: list[tuple[int, Term]], source: Terms) -> Difference | None:
+    ours = date_parts(term.key)
+    for _, other in spare:
+        theirs = date_parts(other.key)
+        if all(ours[place] == theirs[place] for place in ours.keys() & theirs.keys()):
+            # A year that a line leaves out is likelier to be known than invented.
+            sharper = max(ours) > max(theirs)
+            return Difference("AMBIGUOUS", "timing_not_exact", term.text, other.text) if sharper else None
+    if spare:
+        return Difference("ERROR", "date_differs", term.text, spare[0][1].text)
+    vague = next((word for word in source if word.key in _VAGUE_TIMES), None)
+    return Difference("AMBIGUOUS", "timing_not_exact", term.text) if vague and max(ours) else None
 
 
-def _named(sentence: Terms, odd: Terms) -> Terms:
-    """A capital proves nothing in the first word, so that is a name only if it alone is the subject."""
-    subject = sentence[:1] if verbs(sentence)[:1] == [1] and not sentence[0].key.endswith("s") else ()
-    return tuple(term for term in odd if term.kind == "name" or (term.kind == "word" and term in subject))
+def names(terms: Terms) -> Iterator[tuple[Terms, tuple[str, str]]]:
+    """Each run of names, and its place. A capital proves nothing in the first word, so that may be one."""
+    start = 0
+    for named, group in groupby(
+        terms, lambda term: term.kind in ("name", "word") and (term.kind == "name" or term.text[:1].isupper())
+    ):
+        run = tuple(group)
+        if named:
+            yield run, _neighbours(terms, start, start + len(run))
+        start += len(run)
 
 
-def _beside_name(sentence: Terms, names: Terms) -> Terms:
-    return tuple(term for term in _whole_names(sentence, names) if term not in names)
+def _names(claim: Terms, source: Terms) -> Iterator[Difference]:
+    ours, theirs = set(keys(claim)), set(keys(source))
+    for run, place in names(claim):
+        for other, other_place in names(source):
+            differ = set(keys(run)) - theirs and set(keys(other)) - ours
+            sure = of_kind(run + other, "name")
+            if differ and sure and _fit(place, other_place) + bool(topic(run) & topic(other)) >= 2:
+                yield Difference("NAMING_MISMATCH", "name_differs", shown(run), shown(other))
+                break
 
 
-def _whole_names(sentence: Terms, parts: Terms) -> Terms:
-    runs: list[list[Term]] = [[]]
-    for term in sentence:
-        if term.kind == "name" or term in parts:
-            runs[-1].append(term)
+def _qualifiers(claim: Terms, source: Terms) -> Iterator[Difference]:
+    if (lost := lost_qualifier(claim, source)) and lost[0].key in MODALS:
+        theirs, ours = lost
+        if ours:
+            yield Difference("ERROR", "qualifier_changed", ours.text, theirs.text)
         else:
-            runs.append([])
-    return tuple(term for run in runs if any(part in run for part in parts) for term in run)
-
-
-def _wording(claim: Terms, source: Terms, added: Terms, lost: Terms) -> Iterator[Difference]:
-    ours, theirs = of_kind(added, "qualifier"), of_kind(lost, "qualifier")
-    if words.NEGATIONS.keys() & keys(ours + theirs):
-        if not topic(added):
-            yield Difference("ERROR", "negation_differs", shown(claim))
-    elif ours or theirs:
-        yield Difference("ERROR", "qualifier_changed" if ours else "qualifier_dropped", shown(ours or claim))
-    for term in of_kind(added, "word"):
-        if any(words.opposed(term.key, other.key) for other in lost):
-            yield Difference("ERROR", "opposite_stated", term.text)
+            yield Difference("ERROR", "qualifier_dropped", shown(claim))
+    if topic(claim) == topic(source) and keys(claim).count("not") != keys(source).count("not"):
+        yield Difference("ERROR", "negation_differs", shown(claim))

@@ -4,46 +4,50 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from api.briefs.findings import Citation, clip
-from api.tools.factcheck import vocabulary as words
-from api.tools.factcheck.amounts import Note, take_note
 from api.tools.factcheck.readings import limited, readings
 from api.tools.factcheck.terms import CONTENT, Term, Terms, keys, noted, of_kind, read, stem, topic, without
+from crawler.reading._amounts import Note, take_note
+from crawler.reading._dates import date_parts
 from crawler.text.model import Passage, Text
-from crawler.text.passages import passages
+from crawler.text.passages import passages, sentences
 
 MAX_SENTENCE_CHARS = 1_000
 MAX_COLUMNS = 12
 MAX_ALIASES = 200
 
 _ABBREVIATED = re.compile(
-    r"\b(?:[A-Z]|Inc|Ltd|Co|Corp|Bros|Jr|Sr|Prof|Gov|Sen|Gen|Mt|Art|Mar|Apr|Ju[nl]|[ap]\.m)\.$"
+    r"\b(?:[A-Zcv]|ca|pp?|Inc|Ltd|Co|Corp|Bros|Jr|Sr|Prof|Gov|Sen|Gen|Rep|Rev|Lt|Col|Mt|Art|Mar|Apr|Ju[nl]"
+    r"|[ap]\.m)\.$|[a-z] [A-Z]\w+!$"  # "at Yahoo! Finance"
 )
-_STARTER = re.compile(r"(?:The|An?|It|Its|This|These|They|He|She|In|On|At|For|If|Each|All|No)\b")
-_NOTE_WORDS = words.listed(
-    "all the dollar monetary amount amounts figure figures values numbers volumes totals balances sums data "
-    "quantities measurements weights masses prices costs table below in this are is stated shown given "
-    "expressed reported presented measured note unless otherwise noted except per share unaudited"
+_STARTER = re.compile(r"(?:The|An?|It|Its|This|These|They|He|She|In|On|At|For|If|Each|All|No)\b(?!\.)")
+# Ends that the page extractor leaves alone: in lower-case text, and with no space after the stop.
+_LOOSE_END = re.compile(
+    r"(?:(?<=[a-z]{5})|(?<= ))[.!?]['\"]* (?=\S)|(?<=[a-z0-9]{2})[.!?]\"?(?=\"?[A-Z][a-z ])"
 )
-_DOUBTING = re.compile(
-    r"\b(?:myths?|misconceptions?|false|untrue|incorrect|wrong|rumou?rs?|hypothetical|superseded|obsolete"
-    r"|withdrawn|retracted|repealed|rescinded|revoked|deprecated|outdated|disproved|debunked)\b",
-    re.IGNORECASE,
+_DECLARING = re.compile(r"\b(?:are|amounts?|figures?|values|numbers|stated|shown|expressed)\b|^\W*$", re.I)
+_DOUBT = (
+    r"myths?|misconceptions?|false|untrue|incorrect|wrong|rumou?rs?|hypothetical|superseded|obsolete"
+    r"|withdrawn|retracted|repealed|rescinded|revoked|overturned|deprecated|outdated|disproved|debunked"
 )
-_REFERS_BACK = re.compile(r"(?:However|But|Except|Unless|Only|(?:This|That|These|Those)\b(?! [A-Z0-9]))")
-_NARROWING = re.compile(
-    r"^(?:However|But)\b.*\b(?:not|no|never|if)\b"
-    r"|\b(?:only|unless|except|excludes?|subject to|depends?|no longer"
-    r"|(?:not|never|n't) (?:apply|applicable|hold|happen|true|so|the case|confirmed|verified))\b",
+DOUBTING = re.compile(rf"\b(?:{_DOUBT})\b", re.IGNORECASE)
+_TAKEN_BACK = re.compile(
+    r"(?:(?:however|but|yet),? )?(?:this|that|these|those)(?: \w+)? (?:"
+    rf"(?:is|are|was|were|has|have|turned out|proved)(?: \w+){{0,3}} "
+    rf"(?:{_DOUBT}|subject to|not (?:true|so|the case))"
+    r"|only (?:appl|hold)\w+|(?:appl|hold)\w+ only|(?:do(?:es)?(?: not|n't)|no longer) (?:appl|hold)\w*)\b"
+    r"|(?:except|unless|(?:but )?only (?:if|for|when))\b[^,]*$",
     re.IGNORECASE,
 )
 _ALIAS = re.compile(
     r"(?<![\w.&-])((?:[A-Z][\w&.-]{0,30} (?:(?:of|and|for) )?){1,6})"
     r"\((?:the )?([\"“])?([A-Z]\w{1,30})[\"”]?\)"
 )
+_QUOTATION = re.compile(r'(?<![^\s(])["“]([^\s"“”][^"“”]{1,1000})["”](?!\w)')
+_TITLE_WORDS = 4  # a longer heading that says "wrong" tells a story, and does not label what follows
 
 
 class Document(NamedTuple):
@@ -53,7 +57,7 @@ class Document(NamedTuple):
 
 @dataclass(eq=False)
 class Line:
-    """A sentence, an item, or one cell of a row together with its row's and its column's labels."""
+    """A sentence, a heading, an item, or one cell of a row with its row's and its column's labels."""
 
     origin: Citation
     passage: Passage
@@ -61,13 +65,15 @@ class Line:
     position: int  # of the passage in its source
     caveat: str = ""  # neighbouring text that limits or denies it
     cell: bool = False
-    optional: frozenset[str] = frozenset()  # words of a table's header that a claim may use or leave out
+    optional: frozenset[str] = frozenset()  # words of a table's header or a note, which a claim may use
+    says: str = ""  # what the model reads; empty for a row, which it reads cell by cell
+    quoted: bool = False  # it goes on a quotation that an earlier sentence opened
     topic: frozenset[str] = field(init=False)
     content: frozenset[str] = field(init=False)
 
     def __post_init__(self) -> None:
         self.topic = topic(self.terms)
-        self.content = frozenset(map(stem, of_kind(self.terms, *CONTENT)))
+        self.content = cues(self.terms) | self.optional
 
     @cached_property
     def readings(self) -> list[Terms]:
@@ -84,22 +90,32 @@ class Line:
         return self.origin.model_copy(update=place)
 
 
+def cues(terms: Terms) -> frozenset[str]:
+    """What a line is found by. A date is found by each of its parts, and an amount by its digits."""
+    found = set()
+    for term in of_kind(terms, *CONTENT):
+        if term.kind == "date":
+            parts = date_parts(term.key)
+            found |= {parts.get(0, ""), f"-{parts.get(1, '')}", f"-{parts.get(1, '')}-{parts.get(2, '')}"}
+        else:
+            found.add(term.amount.digits if term.amount else stem(term))
+    return frozenset(cue for cue in found if cue and not cue.endswith("-"))
+
+
 def continues(sentence: str, following: str) -> bool:
     """Whether a full stop was only an abbreviation's, so that the second part is no statement alone."""
-    return bool(_ABBREVIATED.search(sentence[-8:])) and not _STARTER.match(following)
+    return bool(_ABBREVIATED.search(sentence[-20:])) and not _STARTER.match(following)
 
 
 def general_note(sentence: str) -> Note | None:
     """The note, if the sentence does nothing but declare units, as "Amounts are in thousands" does."""
     note, rest = take_note(sentence)
-    if note is None or len(rest) > 200:
+    if note is None or len(rest) > 200 or of_kind(terms := read(rest, ()), "amount"):
         return None
-    terms = without(read(rest, ()), "citation", "mark")
-    # One word of its own is allowed, as in "Distances are in miles".
-    own = [term for term in terms if term.text.lower() not in _NOTE_WORDS]
-    generic = not own or (len(own) == 1 and own[0].kind == "word" and "are" in keys(terms))
-    # To overlook a scale would let a bare number pass, so any sentence without numbers may declare one.
-    return note if generic or (note.scale and not of_kind(terms, "amount")) else None
+    # "Found in millions of homes" declares nothing, and nor does "Staff are paid in euros".
+    few = len(of_kind(terms, "word", "name")) <= 1 or re.match(r"(?i)(?:all )?(?:amounts|figures)", rest)
+    scales = note.scale and (not note.noun or few)
+    return note if scales or (few and _DECLARING.search(rest)) else None
 
 
 def with_units(sentence: str, note: Note | None, ids: frozenset[str] | None = None) -> Terms:
@@ -142,60 +158,71 @@ def expanded(terms: Terms, names: dict[str, Terms]) -> Terms:
 
 
 def whole_passages(text: Text) -> list[Passage]:
-    found: list[Passage] = []
+    """All of the text, in sentences. Indented prose comes as code, and a heading may hold a fact."""
+    found = passages(text)
+    for block in text.blocks:
+        if block.kind in ("heading", "code"):
+            parts = sentences(text.body[block.start : block.end])
+            found += (Passage(words, block.start + at, block.kind) for at, words in parts)
+    joined: list[Passage] = []
     starts = {block.start for block in text.blocks}
-    for passage in passages(text):
-        if passage.offset not in starts and continues(found[-1].text, passage.text):
-            found[-1] = found[-1]._replace(text=f"{found[-1].text} {passage.text}")
+    for passage in sorted(found, key=lambda passage: passage.offset):
+        if joined and passage.offset not in starts and continues(joined[-1].text, passage.text):
+            joined[-1] = joined[-1]._replace(text=f"{joined[-1].text} {passage.text}")
         else:
-            found.append(passage)
-    return found
+            joined.append(passage)
+    return [piece for passage in joined for piece in _cut(passage)]
+
+
+def _cut(passage: Passage) -> Iterator[Passage]:
+    text = passage.text
+    ends = [] if passage.kind == "row" else [match.end() for match in _LOOSE_END.finditer(text)]
+    for start, end in pairwise([0, *ends, len(text)]):
+        while start < end:
+            stop = end if end - start <= MAX_SENTENCE_CHARS else start + MAX_SENTENCE_CHARS
+            stop = stop if stop == end else text.rfind(" ", start + 1, stop) + 1 or stop
+            yield passage._replace(text=text[start:stop].rstrip(), offset=passage.offset + start)
+            start = stop
 
 
 def lines(document: Document, found: list[Passage]) -> Iterator[Line]:
     names = aliases(document)
-    quoted = _inside_quotations(document.text, found)
-    notes = [general_note(passage.text) for passage in found]
+    notes = [general_note(passage.text) if passage.kind != "heading" else None for passage in found]
     # A note covers what follows it. The first also covers what precedes it, as a footnote does.
     note = next(filter(None, notes), None)
     rival = ""  # the note before `note`, if the two stand together and nothing says which covers what
+    quoted = _quoted(document.text, found)
     for position, passage in enumerate(found):
         if notes[position]:
             note = notes[position]
             rival = found[position - 1].text if position and notes[position - 1] else ""
-        if len(passage.text) > MAX_SENTENCE_CHARS or passage.text.endswith("?"):
-            continue
         above = [text[:MAX_SENTENCE_CHARS] for text in (*passage.headings, passage.intro, passage.lead)]
         local = _nearest_note(above[:-1] if passage.kind == "row" else above) or note
         caveat = _caveat(passage, above, found[position + 1].text if position + 1 < len(found) else "")
-        caveat = caveat or quoted.get(passage.offset, "")
-        terms = expanded(with_units(passage.text, local), names)
-        if rival and local is note and terms != expanded(with_units(passage.text, None), names):
-            caveat = rival
-        yield Line(document.origin, passage, terms, position, caveat)
-        for cell, optional in _cells(passage, local):
-            yield Line(document.origin, passage, cell, position, caveat, True, optional)
-        if (
-            passage.kind == "item"
-            and passage.lead.endswith(":")
-            and len(passage.lead) < 100
-            and not passage.intro
-        ):
-            joined = with_units(f"{above[-1][:-1]} {passage.text[:1].lower()}{passage.text[1:]}", local)
-            yield Line(document.origin, passage, joined, position, _caveat(passage, above[:-1], ""))
+        terms = with_units(passage.text, local)
+        scaled = bool(local) and terms != with_units(passage.text, None)
+        caveat = rival if rival and scaled and local is note else caveat
+        cells = list(_cells(passage, local))
+        says = "" if cells and passage.kind == "row" else passage.text
+        noun = local.noun if local and scaled else ""
+        if says and passage.kind == "item" and passage.lead.endswith(":") and len(passage.lead) < 200:
+            says, noun = f"{passage.lead} {says}", f"{noun} {passage.lead}"
+        elif says and noun:
+            says = f"{says.rstrip('.')} {noun}."
+        optional = topic(read(noun))
+        terms = expanded(terms, names)
+        yield Line(document.origin, passage, terms, position, caveat, False, optional, says, quoted[position])
+        for cell, optional, stating in cells:
+            yield Line(document.origin, passage, cell, position, caveat, True, optional, stating)
 
 
-def _inside_quotations(text: Text, found: list[Passage]) -> dict[int, str]:
-    """For each sentence that goes on with someone's quoted words, the sentence that opened them."""
-    starts = {block.start for block in text.blocks}
-    inside, opening = {}, ""
-    for passage in found:
-        opening = "" if passage.offset in starts else opening
-        if opening:
-            inside[passage.offset] = opening
-        if sum(map(passage.text.count, '"“”')) % 2:
-            opening = "" if opening else passage.text
-    return inside
+def _quoted(text: Text, found: list[Passage]) -> list[bool]:
+    inside = bytearray(len(text.body) + 1)
+    for block in text.blocks:
+        for speech in _QUOTATION.finditer(text.body, block.start, block.end):
+            inside[speech.start(1) + 1 : speech.end(1)] = b"\1" * (len(speech[1]) - 1)
+    # One that closes it and goes on names its speaker itself.
+    return [all(inside[passage.offset : passage.offset + len(passage.text) - 2]) for passage in found]
 
 
 class _Context(NamedTuple):
@@ -207,9 +234,7 @@ class _Context(NamedTuple):
 # Every item of a list asks about the same heading and opening line.
 @lru_cache(maxsize=64)
 def _context(text: str) -> _Context:
-    terms = read(text)
-    limits = limited(terms) or not words.MODALS.keys().isdisjoint(keys(terms))
-    return _Context(take_note(text)[0], bool(_DOUBTING.search(text)), limits)
+    return _Context(take_note(text)[0], bool(DOUBTING.search(text)), limited(read(text)))
 
 
 def _nearest_note(above: list[str]) -> Note | None:
@@ -217,17 +242,17 @@ def _nearest_note(above: list[str]) -> Note | None:
 
 
 def _caveat(passage: Passage, above: list[str], following: str) -> str:
-    leads = above[len(passage.headings) :][: 1 if passage.kind == "row" else 2]
-    for text in above:
-        if _context(text).doubts or (text in leads and _context(text).limits):
+    headings, leads = above[: len(passage.headings)], above[len(passage.headings) :]
+    for text in headings:
+        if _context(text).doubts and len(text.split()) <= _TITLE_WORDS:
             return text
-    following = following[:MAX_SENTENCE_CHARS]
-    if _REFERS_BACK.match(following) and (_DOUBTING.search(following) or _NARROWING.search(following)):
-        return following
-    return ""
+    for text in leads[: 1 if passage.kind == "row" else 2]:
+        if _context(text).doubts or _context(text).limits:
+            return text
+    return following if _TAKEN_BACK.match(following) else ""
 
 
-def _cells(passage: Passage, note: Note | None) -> Iterator[tuple[Terms, frozenset[str]]]:
+def _cells(passage: Passage, note: Note | None) -> Iterator[tuple[Terms, frozenset[str], str]]:
     """Each "label is value" that a row or a "Label: value" line holds."""
     if passage.kind == "row":
         label, *values = (cell.strip() for cell in passage.text.split("|"))
@@ -235,12 +260,14 @@ def _cells(passage: Passage, note: Note | None) -> Iterator[tuple[Terms, frozens
     else:
         label, *values = passage.text.split(": ")
         corner, columns = "", []
+        if len(passage.text) > 100 or not of_kind(read("".join(values))[:1], "amount", "date"):
+            return
     if len(values) > MAX_COLUMNS or len(label) > 100 or len(values) != max(len(columns), 1):
         return
     for column, value in zip(columns or [""], values, strict=True):
-        heading = take_note(column)[1]
-        subject = read(f"{take_note(label)[1]} {heading}")
-        optional = frozenset([*keys(of_kind(read(take_note(corner)[1]), "word")), "value", "amount"])
+        row, heading = take_note(label)[1], take_note(column)[1]
+        subject = without(read(f"{row}, {heading}"), "mark")
         if value and len(subject) <= 12:
             stated = with_units(f"is {value}", _nearest_note([corner, column, label]) or note)
-            yield (*subject, *stated), optional
+            optional = topic(read(f"{take_note(corner)[1].lower()} value"))
+            yield (*subject, *stated), optional, f"{row}{f' ({heading})' if heading else ''} is {value}."

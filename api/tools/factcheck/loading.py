@@ -7,6 +7,7 @@ from typing import Any
 
 from api.briefs.findings import Citation, Findings
 from api.files import read_text
+from api.tools.factcheck._judge import Judge
 from api.tools.factcheck.check import check
 from api.tools.factcheck.documents import Document
 from api.tools.factcheck.request import (
@@ -26,12 +27,15 @@ from store.errors import SecondsourceError
 
 MAX_HTML_CHARS = 2_000_000  # of one local HTML file, most of which is not text
 
-# Markdown would run "Key: value" lines together into one sentence.
+_WRAPPED_LINE = re.compile(r"[\w,] *\r?\n *[a-z]")
+_NEW_LINE = re.compile(r"(?<=[^\n,|])(?<! that)\n(?=[A-Z0-9\"“(][^\n|]*$)", re.MULTILINE)
 _FIELD_LINE = re.compile(r"(?<=[\w%)])\n(?=[A-Z][^\n:.|]{0,60}: )")
 
 
-def check_input(value: Any, open_store: Callable[[], Store], folder: Path | None = None) -> Findings:
-    """Blocks for up to a few seconds. Sources may be files only if `folder` says where paths start."""
+def check_input(
+    value: Any, open_store: Callable[[], Store], folder: Path | None = None, *, judge: Judge | None = None
+) -> Findings:
+    """Blocks until it is done. Sources may be files only if `folder` says where paths start."""
     request = parse(value, files=folder is not None)
     given = "".join(source.text or "" for source in request.sources)
     _within_limit(len(given))
@@ -43,18 +47,27 @@ def check_input(value: Any, open_store: Callable[[], Store], folder: Path | None
     for source in request.sources:
         documents.append(_document(source, open_store, folder))
         _within_limit(sum(len(document.text.body) for document in documents))
-    return check(request.text, documents, request.required)
+    return check(request.text, documents, request.required, judge=judge)
 
 
 def inline(name: str, text: str, filename: str = "") -> Document:
     """A source given as plain text, Markdown or HTML."""
     html = filename.lower().endswith((".html", ".htm"))
-    raw = (text if html else _FIELD_LINE.sub("\n\n", text)).encode(errors="replace")
+    if text.lstrip().startswith("%PDF-"):
+        problem = f"Source {name}: a PDF is binary. Send its text, or use `check DRAFT --source FILE`."
+        raise SecondsourceError("unreadable_source", problem)
+    raw = (text if html else _with_paragraphs(text)).encode(errors="replace")
     try:
         extracted = extract(raw, "text/html" if html else "text/markdown", "")
     except Unreadable as error:
         raise SecondsourceError("unreadable_source", f"Source {name}: {error}.") from error
     return Document(Citation(source=name), extracted)
+
+
+def _with_paragraphs(text: str) -> str:
+    """Markdown would run lines together, which is right only for text that was wrapped."""
+    wrapped = 5 * len(_WRAPPED_LINE.findall(text)) > text.count("\n") - 2 * text.count("\n\n")
+    return (_FIELD_LINE if wrapped else _NEW_LINE).sub("\n\n", text)
 
 
 def _document(source: GivenSource, open_store: Callable[[], Store], folder: Path | None) -> Document:

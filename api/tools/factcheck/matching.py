@@ -1,25 +1,25 @@
-"""Find the line that states a claim, or the nearest one that does not."""
+"""Find the lines that support a claim, or say why there are none."""
 
-import heapq
+import threading
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from api.briefs.findings import Citation, Gap, Issue, IssueType, clip
-from api.tools.factcheck import vocabulary as words
+from api.tools.factcheck._deciding import SURE, Verdict, decide, explain, repeats
+from api.tools.factcheck._judge import Judge
+from api.tools.factcheck._premises import Search, refers_back, spoken
 from api.tools.factcheck.claims import Clause, cited_clauses, clause
-from api.tools.factcheck.conflicts import Flag, disagree
-from api.tools.factcheck.diagnosis import differences, surplus
+from api.tools.factcheck.conflicts import Flag, at_odds, disagree
 from api.tools.factcheck.documents import Document, Line, aliases, expanded, lines, whole_passages
-from api.tools.factcheck.readings import clauses, verbs
 from api.tools.factcheck.request import MAX_PASSAGES, MAX_STEPS, too_large
-from api.tools.factcheck.support import stated
-from api.tools.factcheck.terms import CONTENT, Terms, keys, of_kind, shown, stem, topic, without
+from api.tools.factcheck.terms import Terms, keys, of_kind, shown, topic
 
-_CANDIDATES = 6  # lines tried in each cited source
-_MAX_CLAUSES = 8
 SCANNED_PER_STEP = 10
 _STEPS_PER_PAIR = 20
+_DENIAL_TERMS = 14
 
 
 class Match(NamedTuple):
@@ -37,6 +37,7 @@ class Outcome:
     issues: list[Issue] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     flag: Flag | None = None
+    line: int | None = None  # in a draft
 
     @property
     def citations(self) -> list[Citation]:
@@ -58,173 +59,130 @@ class Outcome:
             expected_from_source=expected,
             found_in_output=found or self.text,
             source_citations=[*(line.citation for line in lines), *(Citation(source=name) for name in cited)],
+            line=self.line,
         )
         if issue not in self.issues:
             self.issues.append(issue)
 
 
 class Library:
-    """The lines of all sources."""
+    """The lines of all sources. `allowance` multiplies the limits, for a user's own machine."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
+    def __init__(self, documents: Sequence[Document], judge: Judge | None = None, allowance: int = 1) -> None:
         cut = [whole_passages(document.text) for document in documents]
-        if (count := sum(1 + passage.text.count(" | ") for found in cut for passage in found)) > MAX_PASSAGES:
-            raise too_large(f"The sources have {count:,} sentences and cells; the limit is {MAX_PASSAGES:,}.")
+        count = sum(1 + passage.text.count(" | ") for found in cut for passage in found)
+        if count > (limit := MAX_PASSAGES * allowance):
+            raise too_large(f"The sources have {count:,} sentences and cells; the limit is {limit:,}.")
         self._sources = {
             doc.origin.source: list(lines(doc, found)) for doc, found in zip(documents, cut, strict=True)
         }
         self._aliases = {document.origin.source: aliases(document) for document in documents}
-        self._steps = 0
+        self._judge = judge or Judge(None)
+        self._steps, self._max_steps, self._counting = 0, MAX_STEPS * allowance, threading.Lock()
         self.ids = frozenset(self._sources)
         self.lines = [line for found in self._sources.values() for line in found]
+        self._frequency = Counter(cue for line in self.lines for cue in line.content)
 
     def spend(self, steps: int) -> None:
         """Counted, not timed, so that one input always has one result."""
-        self._steps += steps
-        if self._steps > MAX_STEPS:
+        with self._counting:
+            self._steps += steps
+        if self._steps > self._max_steps:
             raise too_large(
-                f"The check needs over {MAX_STEPS:,} word comparisons; send fewer sentences at once."
+                f"The check needs over {self._max_steps:,} word comparisons; send fewer sentences at once."
             )
 
-    def match_sentence(self, terms: Terms, previous: list[Match]) -> list[Match]:
-        """The lines that state a whole sentence, if every source that it cites has one."""
-        whole = clause(terms)
-        found = self.match(whole, previous)
-        return found if len(found) == len(whole.cited) else []
+    def search(self, terms: Terms, names: Sequence[str]) -> Search:
+        found = [line for name in names for line in self._sources[name]]
+        for name in names:
+            terms = expanded(terms, self._aliases[name])
+        self.spend(len(found) // SCANNED_PER_STEP + len(terms) * _STEPS_PER_PAIR)
+        return Search(terms, found, self._frequency, len(self.lines))
 
-    def parts(self, terms: Terms) -> list[Clause]:
-        found = [terms]
-        while len(found) < _MAX_CLAUSES and (halves := clauses(found[-1]) or _cited_halves(found[-1])):
-            found[-1:] = halves
-        return cited_clauses(found)
+    def repeated(self, claim: Clause) -> bool:
+        return bool(repeats(self.search(claim.terms, claim.cited)))
 
     def match(self, claim: Clause, previous: list[Match], *, labelled: bool = False) -> list[Match]:
-        """For each cited source, its first line that states the claim."""
-        found = []
-        for name in claim.cited:
-            terms = expanded(claim.terms, self._aliases[name])
-            for line in self._nearest(terms, self._sources[name]):
-                if line.caveat or not _same_referent(terms, line, previous):
-                    continue
-                if reading := stated(line, terms, labelled=labelled):
-                    found.append(Match(line, reading))
-                    break
-        return found
+        """The lines that support the claim between them."""
+        return self.require(claim, Outcome(claim.words, previous), labelled=labelled)
 
     def require(self, claim: Clause, outcome: Outcome, *, labelled: bool = False) -> list[Match]:
         """Record the claim's matches, or else why it has none."""
-        found = self.match(claim, outcome.matches or outcome.previous, labelled=labelled)
-        outcome.matches += found
         if not claim.cited:
             outcome.fail("UNSUPPORTED", "no_citation", "A citation, as [id].", shown(claim.terms))
-        elif not found:
-            self._explain(claim, outcome)
+            return []
+        search = self.search(claim.terms, claim.cited)
+        verdict = decide(search, claim.words, self._judge, labelled=labelled)
+        if verdict.reason:
+            self._explain(claim, search, verdict, outcome)
+            return []
+        # The date that a claim leaves out still tells its event from another.
+        dates = () if of_kind(search.claim, "date") else of_kind(verdict.lines[0].terms, "date")
+        found = [Match(line, search.claim + dates) for line in verdict.lines]
+        outcome.matches += found
         return found
+
+    def match_sentence(self, terms: Terms, previous: list[Match]) -> list[Match]:
+        return self.match(clause(terms), previous)
+
+    def parts(self, terms: Terms) -> list[Clause]:
+        """The stretches of a sentence, each with the citations that close it."""
+        ends = [
+            at + 1
+            for at, term in enumerate(terms)
+            if term.kind == "citation" and not of_kind(terms[at + 1 : at + 2], "citation")
+        ]
+        return cited_clauses([terms[start:end] for start, end in pairwise([0, *ends[:-1], len(terms)])])
 
     def rivals(self, match: Match) -> Iterator[Match]:
         """The statements, in any source, that disagree with a matched one."""
-        ours = _with_context(match)
-        about = topic(ours)
+        ours, about = match.reading, topic(match.reading)
+        asked = False
         self.spend(len(self.lines) // SCANNED_PER_STEP)
         for line in self.lines:
-            if 2 * len(about & line.topic) < max(min(len(about), len(line.topic)), 1):
+            if 2 * len(about & line.topic) < max(len(about), 1) or line.caveat or not line.says:
                 continue
             own = line.origin is match.line.origin
             # Two sentences that begin "It" may speak of two things.
-            unnamed = own and keys(line.terms[:1]) in (["it"], ["they"], ["he"], ["she"])
-            if unnamed or line.caveat or line.passage is match.line.passage:
+            if line.passage is match.line.passage or (own and refers_back(line.says)):
                 continue
             self.spend(len(ours) + len(line.terms) + _STEPS_PER_PAIR)
-            # A clause can disagree, but a statement cut short of its date or place is another one.
-            for reading in (line.terms, *clauses(line.terms)):
-                if disagree(ours, reading, same_source=own):
-                    yield Match(line, reading)
-                    break
+            if disagree(ours, line.terms, same_source=own) and (not own or match.line.topic <= about):
+                yield Match(line, line.terms)
+            elif not own and not asked and (odds := at_odds(ours, line.terms, same_source=False)) and odds[0]:
+                # In other words: the rival must support the claim with its own value put in.
+                asked = True
+                mended = f"{shown(ours).replace(*odds)}."
+                if self._judge.models is None or self._judge(spoken([line], ()), mended).entailment >= SURE:
+                    yield Match(line, line.terms)
 
-    def _explain(self, claim: Clause, outcome: Outcome) -> None:
-        cited = [line for name in claim.cited for line in self._sources[name]]
+    def _explain(self, claim: Clause, search: Search, verdict: Verdict, outcome: Outcome) -> None:
         found = shown(claim.terms)
-        nearest = self._nearest(claim.terms, cited)
-        for line in nearest:
-            if stated(line, claim.terms):
-                reason = "limited_by_context" if line.caveat else "referent_unclear"
-                outcome.fail("UNSUPPORTED", reason, clip(line.caveat) or line.quote, found, [line])
-                return
-        others = [line for line in self.lines if line.origin.source not in claim.cited]
-        for line in self._nearest(claim.terms, others):
-            if stated(line, claim.terms):
-                expected = f"Stated in [{line.origin.source}], which is not the source cited."
-                outcome.fail("UNSUPPORTED", "wrong_source", expected, found, [line])
-                return
-        if nearest:
-            pairs = [(line, reading) for line in nearest for reading in line.readings]
-            line, reading = min(pairs, key=lambda pair: _distance(claim.terms, pair[1]))
-            named = differences(claim.terms, reading)
-            for difference in named:
+        if verdict.reason == "limited_by_context":
+            outcome.fail("UNSUPPORTED", verdict.reason, clip(verdict.lines[0].caveat), found, verdict.lines)
+            return
+        others = [name for name in self._sources if name not in claim.cited]
+        if others and (elsewhere := repeats(self.search(claim.terms, others))):
+            expected = f"Stated in [{elsewhere[0].origin.source}], which is not the source cited."
+            outcome.fail("UNSUPPORTED", "wrong_source", expected, found, elsewhere[:1])
+            return
+        line, differences = explain(search, claim.words, verdict, self._judge)
+        if line and differences:
+            for difference in differences:
                 outcome.fail(difference.issue_type, difference.reason, line.quote, difference.found, [line])
-            if named:
-                return
-            if 2 * len(topic(claim.terms) & line.topic) > len(topic(claim.terms)) and not _is_absence(
-                claim.terms
-            ):
-                outcome.fail("UNSUPPORTED", "not_stated", line.quote, found, [line])
-                return
-        if _is_absence(claim.terms):
+        elif verdict.lines and search.share(verdict.lines[0]) >= 1 / 3 and not _is_absence(search, verdict):
+            nearest = verdict.lines[0]
+            outcome.fail("UNSUPPORTED", verdict.reason, nearest.quote, verdict.found or found, [nearest])
+        elif _is_absence(search, verdict):
             outcome.gaps.append(Gap(fact=found, status="NOT DISCLOSED"))
             expected = "NOT DISCLOSED: no cited passage states this absence."
             outcome.fail("UNSUPPORTED", "absence_not_stated", expected, found, cited=claim.cited)
         else:
-            outcome.fail(
-                "UNSUPPORTED", "not_stated", "No cited passage states this.", found, cited=claim.cited
-            )
-
-    def _nearest(self, terms: Terms, candidates: list[Line]) -> list[Line]:
-        wanted = frozenset(map(stem, of_kind(terms, *CONTENT)))
-        scored = [
-            (-shared, len(line.content), index)
-            for index, line in enumerate(candidates)
-            if (shared := len(wanted & line.content))
-        ]
-        nearest = [candidates[index] for _, _, index in heapq.nsmallest(_CANDIDATES, scored)]
-        compared = sum(len(terms) + len(reading) for line in nearest for reading in line.readings)
-        self.spend(compared + len(candidates) // SCANNED_PER_STEP)
-        return nearest
+            expected = "No cited passage states this."
+            outcome.fail("UNSUPPORTED", verdict.reason, expected, verdict.found or found, cited=claim.cited)
 
 
-def _with_context(match: Match) -> Terms:
-    """The reading with the date that a claim may have left out, which tells one event from another."""
-    whole = match.line.terms
-    undated = of_kind(whole, "date") != of_kind(match.reading, "date")
-    return whole if undated and not clauses(whole) else match.reading
-
-
-def _cited_halves(terms: Terms) -> list[Terms]:
-    """ "A [1], but B [2]" is two claims, whatever qualifies either."""
-    for index, term in enumerate(terms[:-1]):
-        rest = terms[index + 1 + (terms[index + 1].key == ",") :]
-        joined = term.kind == "citation" and keys(rest[:1]) in (["and"], ["but"], ["whereas"], [";"])
-        if joined and verbs(terms[:index]) and verbs(rest[1:]) and terms[0].kind != "link":
-            return [terms[: index + 1], rest[1:]]
-    return []
-
-
-def _same_referent(terms: Terms, line: Line, previous: list[Match]) -> bool:
-    """A leading "it" means the same in both texts only if it follows the same sentence."""
-    if terms[0].key not in words.PRONOUNS or not previous:
-        return True
-    before = previous[-1].line
-    return before.origin.source == line.origin.source and line.position - before.position in (0, 1)
-
-
-def _distance(claim: Terms, reading: Terms) -> int:
-    """Words weigh most: "revenue was 5" is nearer to "revenue was 6" than to "profit was 5"."""
-    added, lost = (
-        without(terms, "article", "mark") for terms in (surplus(claim, reading), surplus(reading, claim))
-    )
-    # A value with a counterpart in the source says more than one without.
-    paired = sum(bool(of_kind(added, kind) and of_kind(lost, kind)) for kind in ("amount", "date"))
-    return 4 * len(topic(added)) + 2 * len(added) + len(lost) - 3 * paired
-
-
-def _is_absence(terms: Terms) -> bool:
-    return bool(words.NEGATIONS.keys() & keys(terms))
+def _is_absence(search: Search, verdict: Verdict) -> bool:
+    """A denial, where the nearest line denies nothing."""
+    denies = "not" in keys(search.claim) and len(search.claim) <= _DENIAL_TERMS
+    return denies and not any("not" in keys(line.terms) for line in verdict.lines[:1])

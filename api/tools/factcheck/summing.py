@@ -8,19 +8,17 @@ from api.tools.factcheck.documents import Line
 from api.tools.factcheck.matching import SCANNED_PER_STEP, Library, Match, Outcome
 from api.tools.factcheck.terms import keys, of_kind, shown, topic
 from api.tools.factcheck.totals import Sum, as_entry
-from api.tools.factcheck.vocabulary import listed
+from crawler.reading import lexicon
 
-_CONTAINING = listed("includes include included including comprises comprising consists part portion within")
+_CONTAINING = lexicon.terms("include comprise consist part portion within")
 
 
 def check_sum(total: Sum, library: Library, outcome: Outcome) -> None:
     matches: list[Match] = []
     for part in total.parts:
-        if whole := library.match(part, []):
-            outcome.matches += whole
-        matches += (
-            whole or library.require(part._replace(terms=as_entry(part.terms)), outcome, labelled=True)
-        )[:1]
+        # "The field yielded 5" is a statement already, and "a balance of 5" is not.
+        entry = part if library.repeated(part) else part._replace(terms=as_entry(part.terms))
+        matches += library.require(entry, outcome, labelled=True)[:1]
     if outcome.issues:
         return
     for one, other in combinations(matches, 2):
@@ -50,7 +48,7 @@ def _overlap(one: Match, other: Match, library: Library) -> list[Line]:
     own = (first - second or first) | (second - first or second)
     for line in library.lines:
         said = set(keys(line.terms)) if own <= line.topic else set()
-        if said & _CONTAINING and not said & {"not", "except"} and not _lists_both(line, first, second):
+        if said & _CONTAINING and not said & {"not", "unless"} and not _lists_both(line, first, second):
             return [line]
     return []
 

@@ -2,17 +2,15 @@
 
 from typing import NamedTuple
 
-from api.tools.factcheck import vocabulary as words
 from api.tools.factcheck.claims import Clause, cited_clauses, clause
 from api.tools.factcheck.terms import Term, Terms, keys, of_kind, topic, without
+from crawler.reading import lexicon
 
-_SUMMING = words.listed(
-    "total totals totalled totaled totalling totaling sum sums summed add adds added adding amount amounts "
-    "amounted come comes came make makes made equal equals equalled combine combined giving ="
-)
-_AROUND_SUMMING = words.listed("together for to a of in all is are was were , which and")
-_AFTER_TOTAL = words.listed("in total combined together")
-_LISTING = words.listed("comprising comprises comprised consisting consists namely : (")
+_SUMMING = lexicon.terms("total totalled sum add amount come came make made equal combine give") | {"="}
+_AROUND_SUMMING = lexicon.words("for to a of in is are was were , which and") | lexicon.terms("together all")
+_AFTER_TOTAL = lexicon.terms("in total combined together")
+_LISTING = lexicon.terms("comprising consisting namely : (")
+_OPENING = lexicon.terms("together combined , the sum total of")
 _JOINS = frozenset([",", "and", "plus", "+", ";"])
 _IS = Term("auxiliary", "is", "is")
 
@@ -35,12 +33,12 @@ def read_sum(terms: Terms) -> Sum | None:
     counted = {term.key for index in amounts[:-1] for term in terms[index + 1 : index + 2]}
     if _SUMMING.intersection(keys(terms[start:])) and ending <= counted | _AFTER_TOTAL:
         opening = terms[:start]
-        while opening and opening[0].key in ("together", "combined", ",", "t", "sum", "total", "of"):
+        while opening and opening[0].key in _OPENING:
             opening = opening[1:]
         parts = _parts(opening, cited)
         return Sum(parts, terms[amounts[-1]], None) if parts else None
     listing = next((index for index in range(*amounts[:2]) if terms[index].key in _LISTING), None)
-    if listing is None or "including" in keys(terms):
+    if listing is None or lexicon.term_of("including") in keys(terms):
         return None
     rest = tuple(term for term in terms[listing + 1 :] if term.key != ")")
     parts = _parts(rest[1:] if keys(rest[:1]) == ["of"] else rest, ())
@@ -63,11 +61,13 @@ def _parts(terms: Terms, cited: tuple[str, ...]) -> list[Clause]:
 
 def as_entry(part: Terms) -> Terms:
     """ "The balance of 5", "the balance (5)" and "5 in fees" as "label is value"."""
-    if words.BE.intersection(keys(part)):
+    if lexicon.COPULAS.intersection(keys(part)):
         return part
     part = tuple(term for term in without(part, "article") if term.key not in "()")
     at = next(index for index, term in enumerate(part) if term.amount)
     label, rest = part[:at], part[at + 1 :]
     if not label:
         return (*rest, _IS, part[at])
+    if label[-1].kind == "word" and label[-1].text.endswith("ed"):
+        return part
     return (*(label[:-1] if label[-1].key in ("of", "at") else label), _IS, part[at], *rest)

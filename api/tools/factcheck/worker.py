@@ -1,30 +1,97 @@
-"""Run checks one at a time, off the event loop, so that they cannot crowd out briefs."""
+"""Run checks one at a time in a child process, which takes neither memory nor turns from briefs."""
 
 import asyncio
+import json
+import sys
 import threading
+import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from subprocess import PIPE, Popen
 from typing import Any
 
 from api.briefs.findings import Findings
+from api.tools.factcheck.request import parse
+from crawler.reading.settings import ModelSettings
 from store.database import Store
 from store.errors import SecondsourceError
 
 MAX_WAITING = 32
+MAX_SECONDS = 120  # in the queue, and again in the child
+IDLE_SECONDS = 60  # then the child ends, and the model's memory is given back
 
 _thread = ThreadPoolExecutor(1, "factcheck")
 _places = threading.BoundedSemaphore(MAX_WAITING)
 
 
-async def check_in_turn(value: Any, store: Store) -> Findings:
+async def check_in_turn(value: Any, store: Store, models: ModelSettings | None = None) -> Findings:
+    parse(value)
     if not _places.acquire(blocking=False):
-        message = f"{MAX_WAITING} fact-checks are waiting, which is the limit; try again shortly."
-        raise SecondsourceError("overloaded", message, status=503, headers={"Retry-After": "5"})
-    job = _thread.submit(_check, value, store)
-    job.add_done_callback(lambda _: _places.release())
-    return await asyncio.wrap_future(job)
+        raise _overloaded(f"{MAX_WAITING} fact-checks are waiting, which is the limit")
+    folder = models and models.folder and str(models.folder)
+    job = {"value": value, "store": str(store.path.absolute()), "models": folder}
+    turn = _thread.submit(_check, job, time.monotonic())
+    turn.add_done_callback(lambda _: _places.release())
+    return await asyncio.wrap_future(turn)
 
 
-def _check(value: Any, store: Store) -> Findings:
-    from api.tools.factcheck.loading import check_input
+def _check(job: dict[str, Any], queued_at: float) -> Findings:
+    if time.monotonic() - queued_at > MAX_SECONDS:
+        raise _overloaded(f"Other fact-checks held this one up for over {MAX_SECONDS} s")
+    reply = _child.ask(json.dumps(job))
+    if not reply.endswith("\n"):
+        message = f"The fact-check's process ended, or was stopped after {MAX_SECONDS} s; send less at once."
+        raise SecondsourceError("check_failed", message, status=503)
+    outcome = json.loads(reply)
+    if "error" in outcome:
+        raise SecondsourceError(outcome.pop("error"), **outcome)
+    return Findings.model_validate(outcome)
 
-    return check_input(value, lambda: store)
+
+def _overloaded(why: str) -> SecondsourceError:
+    return SecondsourceError(
+        "overloaded", f"{why}; try again shortly.", status=503, headers={"Retry-After": "5"}
+    )
+
+
+class _Child:
+    """Kept between checks, because the model takes longer to load than a short text to check."""
+
+    def __init__(self) -> None:
+        self.process: Popen[str] | None = None
+        self._timer = threading.Timer(0, self._stop)
+        self._lock = threading.Lock()
+
+    def ask(self, line: str) -> str:
+        self._timer.cancel()
+        with self._lock:
+            if self.process is None or self.process.poll() is not None:
+                # -P, or a store.py in the working directory would be imported in place of ours.
+                command = [sys.executable, "-P", "-m", "api.tools.factcheck._child"]
+                self.process = Popen(command, stdin=PIPE, stdout=PIPE, text=True)
+            self._after(MAX_SECONDS, self.process.kill)
+            assert self.process.stdin and self.process.stdout
+            with suppress(BrokenPipeError):
+                print(line, file=self.process.stdin, flush=True)
+            reply = self.process.stdout.readline()
+            self._after(IDLE_SECONDS, self._stop)
+        if not reply.endswith("\n"):
+            self._stop()
+        return reply
+
+    def _after(self, seconds: float, action: Callable[[], None]) -> None:
+        self._timer.cancel()
+        self._timer = threading.Timer(seconds, action)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def _stop(self) -> None:
+        with self._lock:
+            if process := self.process:
+                self.process = None
+                process.kill()
+                process.communicate()
+
+
+_child = _Child()

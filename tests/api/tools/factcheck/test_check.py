@@ -6,11 +6,13 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from api.tools.factcheck._judge import Judge
 from api.tools.factcheck.check import check
 from api.tools.factcheck.loading import inline
 from store.errors import SecondsourceError
 from tests.rig.places import ROOT
 
+SETS = ["factcheck.jsonl", "factcheck-domains.jsonl"]
 seeded = settings(max_examples=80, deadline=None, database=None)
 
 
@@ -22,12 +24,24 @@ def reasons(findings):
     return [issue.reason for issue in findings.issues]
 
 
-@pytest.mark.parametrize("name", ["factcheck.jsonl", "factcheck-domains.jsonl"])
-def test_no_faulty_text_passes_and_95_percent_get_the_right_result(name):
-    cases = [json.loads(line) for line in (ROOT / "tests/data" / name).read_text("utf-8").splitlines()]
+def labelled(name, models):
+    for case in map(json.loads, (ROOT / "tests/data" / name).read_text("utf-8").splitlines()):
+        sources = [inline(source["id"], source["text"]) for source in case["sources"]]
+        yield case, check(case["text"], sources, judge=Judge(models))
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_without_models_no_faulty_text_passes_and_the_findings_say_what_to_run(name):
+    for case, findings in labelled(name, None):
+        assert not (case["expect"] and findings.passed), case["id"]
+        assert "secondsource models" in findings.notice
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_no_faulty_text_passes_and_95_percent_get_the_right_result(name, models):
+    cases = list(labelled(name, models))
     slipped, wrong = [], []
-    for case in cases:
-        findings = check(case["text"], [inline(source["id"], source["text"]) for source in case["sources"]])
+    for case, findings in cases:
         types = {issue.issue_type for issue in findings.issues}
         if case["expect"] and findings.passed:
             slipped.append(case["id"])
@@ -103,7 +117,7 @@ def test_a_short_title_is_no_claim():
 def test_a_total_with_a_name_needs_a_source_for_that_name():
     parts = "The loan was $5. The overdraft was $3."
     text = "Total debt was $8, comprising the loan of $5 [1] and the overdraft of $3 [1]."
-    assert reasons(checked(text, parts))[-1:] == ["not_stated"]
+    assert reasons(checked(text, parts))[-1:] == ["value_not_stated"]
     assert checked(text, f"{parts} Total debt was $8.").passed
     assert reasons(checked(text.replace("$8", "$9"), f"{parts} Total debt was $9.")) == ["total_differs"]
 

@@ -86,7 +86,7 @@ AMOUNT = re.compile(
     rf"(?P<minus>(?<![\w%)])[-−])?(?P<sign>{_SIGN})?"
     r"(?P<digits>(?:[0-9]{1,3}(?:,[0-9]{3}){1,12}(?![0-9])|[0-9]{1,40}+)(?:\.[0-9]{1,40}+)?+(?![.,:/][0-9])"
     rf"|(?ai:(?:{_any_of(_TENS.split())})-(?:{_any_of(_SMALL.split()[1:10])})|{_any_of(_NUMBERS)})\b)"
-    rf"(?: (?P<scale>(?ai:{_SCALE}))\b|(?(sign) ?(?P<short>(?ai:{_any_of(_SHORT_SCALES)}))\b|(?!)))?"
+    rf"(?: ?(?P<scale>(?ai:{_SCALE}))\b|(?(sign) ?(?P<short>(?ai:{_any_of(_SHORT_SCALES)}))\b|(?!)))?"
     rf"(?:[ -]?(?P<unit>{_UNIT}))?(?P<rates>(?:(?:/| per | an? | each ){_UNIT}){{0,2}})(?!\w)"
 )
 _RATE = re.compile(rf"(?:/| per | an? | each )({_UNIT})")

@@ -1,4 +1,4 @@
-"""The closed classes of English words that the rules rely on."""
+"""The word classes of the first fact-checker. Its successor reads with `crawler.reading`."""
 
 
 def listed(text: str) -> frozenset[str]:
