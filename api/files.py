@@ -40,11 +40,20 @@ def read_json(path: Path) -> Any:
 def decode(raw: bytes, name: str) -> str:
     """With line ends made LF."""
     try:
-        return _decoding.decode(raw, errors="strict").replace("\r\n", "\n").replace("\r", "\n")
+        text = _decoding.decode(raw, "utf-8" if _holds_utf8(raw) else "cp1252", "strict")
     except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        problem = f"{name} is not UTF-8, UTF-16 or Windows-1252 text (line {line}); save it as UTF-8."
+        line = error.object.count(b"\n", 0, error.start) + 1
+        place = f"byte 0x{error.object[error.start]:02X} in line {line}"
+        problem = f"{name} is not UTF-8, UTF-16 or Windows-1252 throughout ({place}); save it as UTF-8."
         raise SecondsourceError("invalid_encoding", problem) from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _holds_utf8(raw: bytes) -> bool:
+    """Windows-1252 seldom spells a UTF-8 character by chance, and would garble each one in a damaged file."""
+    valid = raw.decode("utf-8", "ignore")
+    characters, strays = len(valid) - len(valid.encode("ascii", "ignore")), len(raw) - len(valid.encode())
+    return 4 * characters >= strays
 
 
 def parse_json(text: str, name: str, parse_float: Callable[[str], Any] = float) -> Any:

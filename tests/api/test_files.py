@@ -32,6 +32,13 @@ def test_another_encoding_is_refused_with_its_line():
         files.decode("plain\n手数料、無料。".encode("shift_jis"), "notes")
 
 
+@pytest.mark.parametrize("start", ["Café’s fee is 3 €.", "≥ 5", "\ufeffplain"])
+@pytest.mark.parametrize("stray", [b"\xff", b"\x93quoted\x94", b"\xe2\x82"])
+def test_damaged_utf_8_is_refused_and_not_garbled(start, stray):
+    with pytest.raises(SecondsourceError, match=f"byte 0x{stray[0]:02X} in line 2"):
+        files.decode(f"{start}\n".encode() + stray, "notes")
+
+
 def test_a_missing_file_a_folder_and_a_huge_file(tmp_path, monkeypatch):
     assert code_of(files.read_text, tmp_path / "missing") == "unreadable_file"
     assert code_of(files.read_text, tmp_path) == "unreadable_file"
