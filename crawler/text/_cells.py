@@ -2,7 +2,7 @@
 
 import re
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler.text._visible import ancestors
 from crawler.text.model import Unreadable
@@ -12,10 +12,12 @@ _MOST_COPIED = 500_000  # characters of HTML that merged cells may add to a page
 
 def name_icons(root: LexborNode) -> None:
     """Before drawings are dropped, or a tick and a cross would be the same empty cell."""
-    for icon in root.css("td :is(img[alt], [aria-label]:is(svg, i, [role=img]))"):
+    seen = set()
+    for icon in root.css("td :is(img[alt]:not([alt='']), [aria-label]:is(svg, i, [role=img]))"):
         cell = next(holder for holder in ancestors(icon) if holder.tag == "td")
-        if not cell.text().strip():
+        if cell not in seen and not cell.text().strip():
             icon.insert_before(icon.attributes.get("aria-label") or icon.attributes.get("alt") or "")
+        seen.add(cell)
 
 
 def unmerge_cells(root: LexborNode) -> None:
@@ -37,6 +39,7 @@ def _unmerge(section: LexborNode, room: int) -> int:
     rows = [(row, [cell for cell in row.iter() if cell.tag in ("td", "th")]) for row in section.iter()]
     width = max(len(cells) for _, cells in rows)
     above: dict[int, tuple[LexborNode, int]] = {}  # by column: the cell, and the last row that it covers
+    (blank,) = LexborHTMLParser("<table><td>").css("td")
     for index, (row, cells) in enumerate(rows):
         if row.tag != "tr":
             continue
@@ -44,19 +47,22 @@ def _unmerge(section: LexborNode, room: int) -> int:
         # A lone cell across the table is a heading or a remark, and no column's value.
         across = len(cells) == 1 and not above and _span(cells[0], "colspan") >= width
         column = 0
-        for cell in [] if across and _span(cells[0], "rowspan") == 1 else [*cells, None]:
+        for cell in [] if across and _span(cells[0], "rowspan") == 1 else cells:
             while column in above:
                 room = _charged(room, above[column][0])
-                (cell.insert_before if cell else row.insert_child)(above[column][0])
+                cell.insert_before(above[column][0])
                 column += 1
-            for copy in range(min(_span(cell, "colspan"), 50)) if cell else ():
-                assert cell is not None
+            for copy in range(min(_span(cell, "colspan"), 50)):
                 if copy:
                     room = _charged(room, cell)
                     cell.insert_before(cell)
                 if (down := _span(cell, "rowspan")) > 1:
                     above[column] = cell, index + down - 1
                 column += 1
+        for rest in range(column, max(above, default=-1) + 1):  # a row may end before a merged cell
+            cell = above[rest][0] if rest in above else blank
+            room = _charged(room, cell)
+            row.insert_child(cell)
     return room
 
 

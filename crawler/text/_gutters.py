@@ -1,4 +1,4 @@
-"""Drop the line numbers beside code."""
+"""Give code its lines, and drop the numbers beside them."""
 
 import re
 from itertools import islice, pairwise
@@ -15,6 +15,14 @@ _CANDIDATES = (
     ".select-none), [style*=user-select]"
 )
 _INTEGERS = re.compile(r"\s*+(?:\d{1,6}+ ?[.:|]?\s*+)*+")
+
+
+def break_lines(root: LexborNode) -> None:
+    """Some highlighters leave the breaks to a style sheet, so one line's number would join the next."""
+    for line in root.css("pre span:is(.line, .code-line, .token-line, [data-line]):not(:last-child)"):
+        after = line.next
+        if after and after.tag == "span" and not (line.text().endswith("\n") or line.css_first("br")):
+            line.insert_after("\n")
 
 
 def drop_line_numbers(root: LexborNode) -> None:

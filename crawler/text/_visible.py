@@ -10,21 +10,29 @@ MAIN = "main, [role=main]"
 
 # React's calls: $RC and $RR name the place and then the content, and $RS the other way round.
 _STREAMED = re.compile(r"""\$R([CRS])\(\s*["']([^"']{1,80})["']\s*,\s*["']([^"']{1,80})["']""")
-_NEVER_SHOWN = "[hidden]:not([hidden=until-found i]), dialog:not([open]), datalist, noembed, noframes, rp, "
-_NEVER_SHOWN += "video, audio, title"
+_NEVER_SHOWN = (
+    "[hidden]:not([hidden=until-found i], [hidden='{false}']), dialog:not([open]), [popover], datalist, "
+    "noembed, noframes, rp, video, audio, title"
+)
 _MAYBE_HIDDEN = (
-    "[style], [class*=hid], [class*=none], [class~=invisible], [class*=sr-only], [classname*=hidden]"
+    "[style], [class*=hid], [class*=none], [class~=invisible], [class*=sr-only], [class*=screen-reader], "
+    "[classname*=hidden]"
 )
 _HIDING_STYLE = re.compile(
-    r"(?:^|;)(?:display:none|(?:content-)?visibility:(?:hidden|collapse)|font-size:0[a-z%]*"
-    r"|(?:left|top|text-indent):-\d{4,}\w*|clip:rect\([01px,]+\))(?:!important)?(?:;|$)"
+    r"(?:^|;)(?:display:none|(?:content-)?visibility:(?:hidden|collapse)|font-size:(?:0|0?\.0+)[a-z%]*"
+    r"|(?:(?:margin-)?(?:left|top)|text-indent):-\d{4,}\w*|clip:rect\([01px,]+\)"
+    r"|clip-path:inset\((?:50|100)%\))(?:!important)?(?:;|$)"
 )
-_CLEAR = re.compile(r"(?:^|;)(?:opacity:0(?:\.0+)?|color:transparent)(?:!important)?(?:;|$)")
+_CLEAR = re.compile(
+    r"(?:^|;)(?:opacity:(?:0%?|0?\.0+)|color:(?:transparent|(?:rgb|hsl)a\((?:[^,()]+,){3}0\)))(?:!important)?(?:;|$)"
+)
 _CLIPPED = re.compile(r"(?:^|;)(?:max-)?(?:height|width):0[a-z]*(?:;|$)")
 _HIDING_CLASSES = {"hidden", "hide", "d-none", "is-hidden", "invisible", "sr-only", "visually-hidden"}
+_HIDING_CLASSES |= {"visuallyhidden", "screen-reader-text"}
 # As in "hidden md:block": hidden on a phone only.
 _SHOWING_CLASS = re.compile(r"(?:\S+:|d-(?:sm|md|lg|x+l)-)(?:block|flex|grid|inline|table|contents|visible)")
 _RULE = re.compile(r"([^{}]*+)([{}])")
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _MOST_RULES = 200
 
 
@@ -97,7 +105,7 @@ def _hides(node: LexborNode) -> bool:
 
 @lru_cache(maxsize=512)
 def _style_hides(style: str) -> bool:
-    style = "".join(style.lower().split())
+    style = "".join(_COMMENT.sub("", style).lower().split())
     if _HIDING_STYLE.search(style):
         return True
     if re.search("transform|transition|animation|background-clip", style):  # about to fade or slide in
@@ -110,8 +118,7 @@ def _display_rules(sheets: str) -> tuple[list[str], list[str]]:
     """The selectors that hide on every screen, and those that show on any."""
     hiding, showing = [], []
     opened: list[str] = []
-    plain = re.sub(r"/\*.*?(?:\*/|\Z)", "", sheets, flags=re.DOTALL)
-    for words, brace in _RULE.findall(plain + "}"):
+    for words, brace in _RULE.findall(_COMMENT.sub("", sheets) + "}"):
         if brace == "{":
             opened.append(words.rpartition(";")[2].strip())
         elif opened:

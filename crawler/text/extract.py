@@ -14,7 +14,7 @@ from crawler.text import _data, _frames, _pdf
 from crawler.text._cells import name_icons, unmerge_cells
 from crawler.text._content import find_content, keep_only, matching
 from crawler.text._formulas import rewrite_formulas
-from crawler.text._gutters import drop_line_numbers
+from crawler.text._gutters import break_lines, drop_line_numbers
 from crawler.text._raised import rewrite_raised
 from crawler.text._visible import drop, hidden, place_streamed
 from crawler.text.blocks import read_blocks
@@ -51,7 +51,7 @@ def extract_with_links(
 
 def extract_first_way(raw: bytes, content_type: str, url: str) -> Text:
     """As extractor 1 read a page, which is needed to check the hashes in its briefs."""
-    source, form = _source(raw, content_type, url)
+    source, form = _source(raw, content_type, url, [*_declared(raw, content_type), "cp1252"][0])
     body = LexborHTMLParser(source if form == "html" else render(source, boxes=False)[0]).body
     if body is None:
         return Text("", "", (), ())
@@ -64,7 +64,9 @@ def _extract(
 ) -> Text:
     if raw[:1024].lstrip().startswith(b"%PDF-"):
         return _read(LexborHTMLParser(_pdf.pdf_to_html(raw)), [])
-    source, form = _source(raw, content_type, url)
+    # Many servers call every file Latin-1, so a page's own word for UTF-8 counts too.
+    declared = _declared(raw, content_type) or ["utf-8"]
+    source, form = _source(raw, content_type, url, "utf-8" if "utf-8" in declared else declared[0])
     if form in ("json", "yaml"):
         return _data.read_json(source) if form == "json" else _data.read_yaml(source)
     markup, front_matter = (source, []) if form == "html" else render(source)
@@ -78,14 +80,16 @@ def _extract(
     return _read(tree, [], selection or Selection())
 
 
-def _source(raw: bytes, content_type: str, url: str) -> tuple[str, _Format]:
+def _declared(raw: bytes, content_type: str) -> list[str]:
+    return list(filter(None, [http_content_type_encoding(content_type), html_body_declared_encoding(raw)]))
+
+
+def _source(raw: bytes, content_type: str, url: str, encoding: str) -> tuple[str, _Format]:
     media_type, path = content_type.partition(";")[0].strip().lower(), urlsplit(url).path.lower()
     data = re.search(r"\b(json|ya?ml)$", path.rpartition(".")[2] if media_type in _UNSPECIFIC else media_type)
     if not (data or media_type.startswith("text/") or media_type in _TEXT_TYPES or "openapi" in media_type):
         raise Unreadable(f"{media_type} is not a text page")
-    declared = http_content_type_encoding(content_type), html_body_declared_encoding(raw)
-    # Many servers call every file Latin-1, so a page's own word for UTF-8 counts too.
-    source = decode(raw, "utf-8" if "utf-8" in declared else declared[0] or declared[1] or "utf-8")
+    source = decode(raw, encoding)
     if "\0" in source[:4096]:
         raise Unreadable("the content is binary, not a text page")
     named_markdown = path.endswith((".md", ".mdx"))
@@ -139,6 +143,7 @@ def _as_seen(tree: LexborHTMLParser, body: LexborNode, unwanted: list[LexborNode
     frames = _frames.tab_titles(body)
     drop([node for node in hidden(body, sheets) if node.mem_id not in frames])
     rewrite_raised(body)
+    break_lines(body)
     drop_line_numbers(body)
     unmerge_cells(body)
     struck = _frames.struck(body)

@@ -29,6 +29,13 @@ def frame(text):
         'div style="height:0;overflow:hidden"',
         'div class="p-2 hidden"',
         'div class="old"',
+        'div style="display:/* x */none"',
+        'div style="font-size:0.0em"',
+        'div style="color: rgba(0, 0, 0, 0)"',
+        'div style="clip-path:inset(50%)"',
+        'div style="margin-left:-9999px"',
+        'div class="screen-reader-text"',
+        "div popover",
         "template",
         "dialog",
     ],
@@ -50,6 +57,7 @@ def test_hidden_mdx_is_not_in_the_body(tag):
         "<div class='hidden md:block'>{}</div>",
         "<div class='overflow-hidden' style='opacity:0.9;font-size:0.8em'>{}</div>",
         "<div style='opacity:0;transform:translateY(9px)'>{}</div>",
+        "<div style='color:rgba(0,0,0,0.8);margin-left:-8px'>{}</div>",
         "<div role=tabpanel hidden>{}</div>",
         "<style>.t {{display:none}} .t.on {{display:block}}</style><div class='t on'>{}</div>",
         "<div hidden><main>{}</main></div>",
@@ -150,3 +158,4 @@ def test_only_a_box_at_the_top_speaks_of_the_page():
 def test_the_first_extractor_can_still_be_asked():
     source = b":::note\n10<sup>6</sup> <b hidden>units</b>\n:::"
     assert extract_first_way(source, "text/markdown", "").body == ":::note 106 units :::"
+    assert extract_first_way("é".encode() + b"\xff", "text/markdown", "").body == "Ã©ÿ"

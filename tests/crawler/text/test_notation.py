@@ -64,6 +64,8 @@ def test_notation_keeps_its_value(read, source, body):
         "<pre><span style='user-select: none'>1</span>a = 1\n<span class=linenumber>2</span> 2</pre>",
         "<div><pre>a = 1\n<span class=line> 2</span></pre><div class=line-numbers-wrapper>1<br>2</div></div>",
         "<pre><span>1</span>a = 1\n<span>2</span> 2</pre>",
+        "<pre><span class=line><b class=ln>1</b>a = 1</span><span class=line><b class=ln>2</b> 2</span>",
+        "<pre><span class=token-line>a = 1<br></span><span class=token-line> 2<br></span></pre>",
         "<div><div class=gutter>1<br>2</div><pre>a = 1\n 2</pre></div>",
     ],
 )
@@ -94,6 +96,7 @@ def test_an_icon_alone_in_a_cell_is_its_name():
         ("<tr><td rowspan=2>A<td>1<tr><td>2<tr><td>B<td>3", ["A | 1", "A | 2", "B | 3"]),
         ("<tr><td>A<td rowspan=0>6<td>x<tr><td>B<td>y<tr><td>C", ["A | 6 | x", "B | 6 | y", "C | 6"]),
         ("<tr><td colspan=2 rowspan=2>A<td>1<tr><td>2", ["A | A | 1", "A | A | 2"]),
+        ("<tr><td>A<td>x<td rowspan=2>6<tr><td>B", ["A | x | 6", "B | | 6"]),
         ("<tr><td colspan=2>Test networks<tr><td>A<td>1", ["Test networks", "A | 1"]),
     ],
 )
