@@ -1,16 +1,21 @@
 """check and verify."""
 
-from contextlib import ExitStack
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from api.cli.shell import JsonFlag, print_json, printable, settings_of
+from api.cli.shell import JsonFlag, print_json, printable, settings_of, terminal
 
 if TYPE_CHECKING:
-    from api.briefs.findings import Citation, Findings
+    from api.briefs.findings import Citation, Findings, Issue
+    from api.tools.factcheck._judge import Judge
+    from api.tools.factcheck.claims import Sentence
+    from crawler.reading.settings import ModelSettings
 
 commands = typer.Typer()
 
@@ -18,22 +23,59 @@ commands = typer.Typer()
 @commands.command()
 def check(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="JSON with text and sources, or - for stdin.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A draft (Markdown, text, HTML, PDF) or JSON; - is stdin.")
+    ],
     as_json: JsonFlag = False,
+    source: Annotated[
+        list[str] | None,
+        typer.Option("--source", metavar="FILE|URL", help="A draft's source. The first is [1], and so on."),
+    ] = None,
+    fetch_links: Annotated[
+        bool, typer.Option("--fetch-links", help="Take every page that the draft links to as a source.")
+    ] = False,
 ) -> None:
     """Check a text against the sources that it cites."""
-    from api.files import read_json
-    from api.tools.factcheck._judge import Judge
+    from api.files import decode, parse_json, read_bytes
+    from api.tools.factcheck._drafts.draft import check_draft, is_request
     from api.tools.factcheck.loading import check_input
-    from crawler.reading.models import load
     from store.database import Store
 
-    settings = settings_of(context)
+    raw, settings = read_bytes(file), settings_of(context)
+    sentences: list[Sentence] = []
     with ExitStack() as opened:
-        # Only a source that names a URL needs the store, and opening it would create one.
-        store = cache(lambda: opened.enter_context(Store(settings.store.path)))
-        findings = check_input(read_json(file), store, file.parent, judge=Judge(load(settings.models)))
-    _report(findings, as_json)
+        judge = opened.enter_context(_judge(settings.models))
+        if not is_request(raw, file, with_sources=bool(source or fetch_links)):
+            findings, sentences = check_draft(
+                raw, file, source or [], settings.crawl, judge, fetch_links=fetch_links
+            )
+        else:
+            # Only a source that names a URL needs the store, and opening it would create one.
+            store = cache(lambda: opened.enter_context(Store(settings.store.path)))
+            findings = check_input(
+                parse_json(decode(raw, str(file)), str(file)), store, file.parent, judge=judge
+            )
+    _report(findings, as_json, _in_place(findings, sentences, file) if sentences else None)
+
+
+@contextmanager
+def _judge(models: "ModelSettings") -> Iterator["Judge"]:
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    from api.tools.factcheck._judge import Judge
+    from crawler.reading.models import load
+
+    console = terminal(stderr=True)
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Reading the sources", total=None)
+        yield Judge(
+            load(models),
+            min(4, os.cpu_count() or 1),
+            lambda done, total: bar.update(
+                task, description="Checking sentences", completed=done, total=total
+            ),
+        )
 
 
 @commands.command()
@@ -68,29 +110,47 @@ def verify(
     _report(audit_brief(brief, seen, settings.sources, time.time()), as_json)
 
 
-def _report(findings: "Findings", as_json: bool) -> None:
+def _report(findings: "Findings", as_json: bool, lines: Iterable[str] | None = None) -> None:
     if as_json:
         print_json(findings.model_dump())
     else:
-        for line in _lines(findings):
+        for line in (*(lines or _by_kind(findings)), *_ending(findings)):
             print(printable(line).replace("\n", " "))
     raise typer.Exit(0 if findings.passed else 1)
 
 
-def _lines(findings: "Findings") -> list[str]:
-    lines = []
+def _by_kind(findings: "Findings") -> Iterator[str]:
     for claim in findings.verified_claims:
-        lines += [f"VERIFIED  {claim.claim_text}", *map(_place, claim.source_citations), ""]
+        yield from (f"VERIFIED  {claim.claim_text}", *map(_place, claim.source_citations), "")
     for issue in findings.issues:
-        lines.append(f"{issue.issue_type} ({issue.reason})  {issue.claim_text}")
-        if issue.found_in_output != issue.claim_text:
-            lines.append(f"  found     {issue.found_in_output}")
-        if issue.expected_from_source not in [citation.passage for citation in issue.source_citations]:
-            lines.append(f"  expected  {issue.expected_from_source}")
-        lines += [*map(_place, issue.source_citations), ""]
+        yield from (f"{issue.issue_type} ({issue.reason})  {issue.claim_text}", *_evidence(issue), "")
+
+
+def _in_place(findings: "Findings", sentences: list["Sentence"], file: Path) -> Iterator[str]:
+    """The draft in its own order, with places that editors and terminals can follow."""
+    for place in dict.fromkeys((sentence.line, sentence.text) for sentence in sentences):
+        yield f"{file}:{place[0]}: {place[1]}"
+        for claim in findings.verified_claims:
+            if (claim.line, claim.claim_text) == place:
+                yield from ("  VERIFIED", *map(_place, claim.source_citations))
+        for issue in findings.issues:
+            if (issue.line, issue.claim_text) == place:
+                yield from (f"  {issue.issue_type} ({issue.reason})", *_evidence(issue))
+        yield ""
+
+
+def _evidence(issue: "Issue") -> Iterator[str]:
+    if issue.found_in_output != issue.claim_text:
+        yield f"  found     {issue.found_in_output}"
+    if issue.expected_from_source not in [citation.passage for citation in issue.source_citations]:
+        yield f"  expected  {issue.expected_from_source}"
+    yield from map(_place, issue.source_citations)
+
+
+def _ending(findings: "Findings") -> Iterator[str]:
     for gap in findings.coverage_gaps:
-        lines += [f"{gap.status}  {gap.fact}", *map(_place, gap.source_citations), ""]
-    return [*lines, findings.summary_takeaway]
+        yield from (f"{gap.status}  {gap.fact}", *map(_place, gap.source_citations), "")
+    yield from filter(None, (findings.notice, findings.summary_takeaway))
 
 
 def _place(citation: "Citation") -> str:

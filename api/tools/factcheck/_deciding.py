@@ -96,7 +96,7 @@ def _entailed(search: Search, premise: list[Line], words: str, judge: Judge) -> 
         return Verdict([], "not_stated")
     chances = judge(spoken(read_lines, search.claim), words)
     return Verdict(
-        read_lines[: len(premise) or 1], "" if chances.entailment >= needed else "not_stated", "", chances
+        search.needed(read_lines), "" if chances.entailment >= needed else "not_stated", "", chances
     )
 
 

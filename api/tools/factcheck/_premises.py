@@ -80,6 +80,14 @@ class Search:
                 found.append(line)
         return found
 
+    def needed(self, lines: list[Line]) -> list[Line]:
+        """Those worth quoting: each has a word of the claim that the ones before it lack."""
+        found = lines[:1]
+        for line in lines[1:]:
+            if self.share(*found, line) > self.share(*found):
+                found.append(line)
+        return self.with_antecedent(found)
+
     def borrowed(self, lines: Sequence[Line]) -> float:
         """The share of the claim's pairs of words that stand together in the lines too."""
         ours = list(pairwise(wording(self.claim)))

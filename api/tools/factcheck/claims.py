@@ -58,7 +58,7 @@ def _blocks(text: str) -> Iterator[dict[int, str]]:
         unfinished = words.rstrip("*").endswith(":") or (
             not lines[number] and words[-1:] not in ".!?" and not marker
         )
-        if blank or (not block and (alone or unfinished) and _is_title(words, heading)):
+        if blank or (not block and (alone or unfinished) and is_title(words, heading)):
             continue
         if alone:
             yield {number: words.strip("| ")}
@@ -66,7 +66,7 @@ def _blocks(text: str) -> Iterator[dict[int, str]]:
             block[number] = words
 
 
-def _is_title(line: str, heading: bool) -> bool:
+def is_title(line: str, heading: bool) -> bool:
     terms = without(read(line.strip("*_"), ()), "mark")
     states = of_kind(terms, "amount", "qualifier", "citation", "auxiliary")
     return len(terms) <= (_HEADING_TERMS if heading else _TITLE_TERMS) and not states

@@ -18,6 +18,7 @@ from api.tools.factcheck.request import (
     parse,
     too_large,
 )
+from crawler.reading import lexicon
 from crawler.text.extract import Unreadable, extract
 from crawler.text.model import Text
 from store import snapshots
@@ -28,8 +29,9 @@ from store.errors import SecondsourceError
 MAX_HTML_CHARS = 2_000_000  # of one local HTML file, most of which is not text
 
 _WRAPPED_LINE = re.compile(r"[\w,] *\r?\n *[a-z]")
-_NEW_LINE = re.compile(r"(?<=[^\n,|])(?<! that)\n(?=[A-Z0-9\"“(][^\n|]*$)", re.MULTILINE)
+_NEW_LINE = re.compile(r"(?<=[^\n,|])\n(?=[A-Z0-9\"“(][^\n|]*$)", re.MULTILINE)
 _FIELD_LINE = re.compile(r"(?<=[\w%)])\n(?=[A-Z][^\n:.|]{0,60}: )")
+_UNFINISHED = lexicon.FUNCTION_WORDS | lexicon.DETERMINERS | lexicon.CONDITIONS.keys() | {"that"}
 
 
 def check_input(
@@ -67,7 +69,12 @@ def inline(name: str, text: str, filename: str = "") -> Document:
 def _with_paragraphs(text: str) -> str:
     """Markdown would run lines together, which is right only for text that was wrapped."""
     wrapped = 5 * len(_WRAPPED_LINE.findall(text)) > text.count("\n") - 2 * text.count("\n\n")
-    return (_FIELD_LINE if wrapped else _NEW_LINE).sub("\n\n", text)
+    return (_FIELD_LINE if wrapped else _NEW_LINE).sub(_line_end, text)
+
+
+def _line_end(end: re.Match[str]) -> str:
+    last = end.string[max(end.start() - 20, 0) : end.start()].rpartition(" ")[2]
+    return "\n" if last in _UNFINISHED else "\n\n"
 
 
 def _document(source: GivenSource, open_store: Callable[[], Store], folder: Path | None) -> Document:

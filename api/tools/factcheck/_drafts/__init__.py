@@ -1,0 +1,1 @@
+"""A draft and its sources, as the files and addresses that a writer has."""
