@@ -8,7 +8,7 @@ from crawler.reading import lexicon
 _BOUNDS = {
     "atmost": "at most|up to|not? more than|a maximum of|as (?:many|much) as|≤|<=",
     "atleast": "at least|not? (?:less|fewer) than|a minimum of|≥|>=",
-    "more": "(?:more|greater|larger|higher|older) than|in excess of|over|above|>",
+    "more": "(?:more|greater|larger|higher|older) than|in excess of|exceed(?:s|ed|ing)?|over|above|>",
     "less": "(?:less|fewer|smaller|lower|younger) than|under|below|<",
     "about": r"about|approximately|approx\.?|roughly|around|circa|an estimated|nearly|almost|~|≈",
     "before": "before|prior to",

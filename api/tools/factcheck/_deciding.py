@@ -6,6 +6,7 @@ from api.tools.factcheck._judge import Chances, Judge
 from api.tools.factcheck._premises import Search, spoken
 from api.tools.factcheck._vetoes import (
     Veto,
+    has_limit,
     lost_limit,
     lost_passive,
     lost_qualifier,
@@ -17,15 +18,15 @@ from api.tools.factcheck._vetoes import (
     unstated_limit,
 )
 from api.tools.factcheck.diagnosis import Difference, differences
-from api.tools.factcheck.documents import Line
+from api.tools.factcheck.documents import Line, cues
 from api.tools.factcheck.support import TIES, same_in_another_voice, stated
 from api.tools.factcheck.terms import VALUES, of_kind, read, topic, wording
 
-# How sure the model must be. It is overconfident of a sentence spliced from the source's own phrases, and
-# too shy of a long one in other words, whose names and values code has already found.
+# How sure the model must be. It is overconfident of a sentence spliced from the source's own phrases, or
+# made of words that it lacks. It is too shy of a long retelling, whose names and values code has found.
 SURE = 0.9
-_SURE_OF_A_SPLICE = 0.96
-_SURE_OF_A_RETELLING = 0.6
+_VERY_SURE = 0.96
+_SURE_OF_A_RETELLING = 0.5
 _SPLICED = 0.6  # of its pairs of words
 _SPECIFICS = 2
 _RETOLD_WORDS = 8
@@ -79,25 +80,31 @@ def decide(search: Search, words: str, judge: Judge, *, labelled: bool = False) 
 def _entailed(search: Search, premise: list[Line], words: str, judge: Judge) -> Verdict:
     if len(premise) > 1 and search.share(premise[0]) >= _FOLLOWS:
         alone = search.with_antecedent(premise[:1])
-        if (
-            len(alone) < len(premise)
-            and judge(spoken(alone, search.claim), words).entailment >= _SURE_OF_A_SPLICE
-        ):
+        if len(alone) < len(premise) and judge(spoken(alone, search.claim), words).entailment >= _VERY_SURE:
             return Verdict(alone)
     if search.borrowed(premise) >= _SPLICED:
-        read_lines, needed = premise, _SURE_OF_A_SPLICE
+        read_lines, needed = premise, _VERY_SURE
     else:
         read_lines = search.widened(premise, words, judge)
         specific = (
             len(of_kind(search.claim, "name", *VALUES)) >= _SPECIFICS and len(search.wanted) >= _RETOLD_WORDS
         )
-        needed = _SURE_OF_A_RETELLING if specific and search.share(*premise) >= _NEAR else SURE
+        needed = _SURE_OF_A_RETELLING if specific else SURE
+        if search.share(*premise) < _NEAR:
+            needed = _VERY_SURE
     if not read_lines:
         return Verdict([], "not_stated")
     chances = judge(spoken(read_lines, search.claim), words)
-    return Verdict(
-        search.needed(read_lines), "" if chances.entailment >= needed else "not_stated", "", chances
-    )
+    if chances.entailment < needed:
+        return Verdict(search.needed(read_lines), "not_stated", "", chances)
+    # In other words than the claim's, code cannot tell what a limit governs. So the rest must suffice.
+    limited = [
+        line for line in read_lines if search.share(line) < _FOLLOWS and has_limit(search.claim, line.terms)
+    ]
+    rest = [line for line in read_lines if line not in limited]
+    if limited and not (rest and judge(spoken(rest, search.claim), words).entailment >= needed):
+        return Verdict(limited[:1], "condition_dropped", "", chances)
+    return Verdict(search.needed(rest), "", "", chances)
 
 
 def _veto(search: Search, premise: list[Line]) -> Veto | None:
@@ -142,17 +149,20 @@ def explain(
     if found and _otherwise_the_same(search, line, *found):
         return line, found
     # In other words: the line must support the claim once its own values are put in.
-    for line in dict.fromkeys([nearest[0], *verdict.lines[:1]]):
+    for line in dict.fromkeys([nearest[0], *verdict.lines[:2]]):
         found = [one for one in differences(search.claim, line.terms) if one.theirs and one.found in words]
         if found and (verdict.chances is None or verdict.chances.contradiction >= SURE):
             mended = words
             for one in found:
                 mended = mended.replace(one.found, one.theirs)
-            context = spoken(search.with_antecedent([line]), ())
+            context = spoken(search.with_antecedent([line, *(set(verdict.lines[:2]) - {line})]), ())
             return line, found if judge(context, mended).entailment >= SURE else []
     line = nearest[0]
     new = topic(search.claim) - line.content
     close = len(new) <= 1 and len(topic(search.claim)) > len(new) and len(line.topic - search.wanted) <= 3
+    # The model finds any two facts about one subject contradictory, so one word must have replaced another.
+    close &= len(topic(search.claim)) > 2 or len(wording(search.claim)) == len(wording(line.terms))
+    close &= cues(of_kind(search.claim, *VALUES)) <= line.content
     open_to_it = close and verdict.reason in ("not_stated", "condition_dropped")
     if open_to_it and judge(spoken([line], search.claim), words).contradiction >= SURE:
         return line, [Difference("ERROR", "opposite_stated", words)]

@@ -1,5 +1,6 @@
 """What code holds against a claim, whatever the model makes of it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
@@ -25,6 +26,7 @@ from crawler.reading._dates import date_parts, within
 from crawler.reading._qualifiers import BOUNDS, CONDITIONS, HEDGES, MODALS, REPORTING, alike
 
 _ROUNDING = Fraction(1, 5)  # how far "about 100" or "over 100" may lie from the source's figure
+_SPEECH = re.compile(r"""["“”]|(?:^|\s)['‘`]|\b(?:I|i|me|[Mm]y|[Ww]e|[Oo]ur|[Yy]ou)\b""")
 _SPEECH_REACH = 8
 _WEAKER = {("about", ""), ("atleast", "more"), ("atmost", "less"), ("before", ""), ("after", "")}
 _SCOPES = (lexicon.PREPOSITIONS | lexicon.CONDITIONS.keys() | BOUNDS | {"where", "while"}) - {
@@ -34,6 +36,7 @@ _SCOPES = (lexicon.PREPOSITIONS | lexicon.CONDITIONS.keys() | BOUNDS | {"where",
 }
 
 _EXCLUDING = lexicon.terms("just not unless alone sole single exclusively")
+_CONTESTED = lexicon.terms("allege argue insist deny predict according") | {"alleged"}
 _RULING = lexicon.terms("approved permitted licensed authorised banned prohibited waived exempt")
 _CAUSING = lexicon.terms(
     "because cause due owing thanks result reason led lead blame attribute as since after so"
@@ -167,7 +170,7 @@ def lost_passive(claim: Terms, line: Terms) -> Veto | None:
 
 def lost_speaker(claim: Terms, words: str, line: Line) -> bool:
     """Whether the claim gives as a fact what the source only quotes."""
-    return line.quoted and not set(words) & set('"“”') and not (REPORTING | HEDGES) & set(keys(claim))
+    return line.quoted and not _SPEECH.search(words) and not (REPORTING | HEDGES) & set(keys(claim))
 
 
 def lost_qualifier(claim: Terms, line: Terms) -> tuple[Term, Term | None] | None:
@@ -187,6 +190,18 @@ def lost_qualifier(claim: Terms, line: Terms) -> tuple[Term, Term | None] | None
         if (stronger and term.key in MODALS) or (governed and governed <= about and not bare):
             return term, stronger or next((other for other in ours if other.key in MODALS), None)
     return None
+
+
+def has_limit(claim: Terms, line: Terms) -> bool:
+    """Whether the line has a condition, a doubt or an opening scope for which the claim has no word."""
+    ours, theirs = set(keys(claim)), set(keys(line))
+    if theirs & {"if", "unless"} and not ours & (CONDITIONS | {"when", "whether", "where"}):
+        return True
+    if theirs & _CONTESTED and not ours & (REPORTING | HEDGES):
+        return True
+    opening = line[: keys(line).index(",")] if "," in keys(line[:5]) and line[0].key in _SCOPES else ()
+    share = any(term.amount and term.amount.dimension == "ratio" for term in claim)
+    return share and bool(topic(opening)) and not topic(opening) & topic(claim)
 
 
 def lost_limit(claim: Terms, line: Terms) -> Veto | None:

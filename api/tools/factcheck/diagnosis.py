@@ -93,7 +93,8 @@ def _amount(bound: str, term: Term, spare: list[tuple[int, Term]]) -> Difference
     for fit, other in spare:
         measured = ours and other.amount and ours.unit and ours.dimension == other.amount.dimension
         holds = ours and other.amount and _satisfies(other.amount.size - ours.size, bound)
-        if (fit or measured or len(spare) == 1) and not holds:
+        sole = len(spare) == 1 and not (ours and other.amount and ours.scale != other.amount.scale)
+        if (fit or measured or sole) and not holds:
             return Difference("ERROR", "value_differs", term.text, other.text)
     return None
 

@@ -12,7 +12,7 @@ from api.tools.factcheck.readings import limited, readings
 from api.tools.factcheck.terms import CONTENT, Term, Terms, keys, noted, of_kind, read, stem, topic, without
 from crawler.reading._amounts import Note, take_note
 from crawler.reading._dates import date_parts
-from crawler.text.model import Passage, Text
+from crawler.text.model import STRUCK, Passage, Text
 from crawler.text.passages import passages, sentences
 
 MAX_SENTENCE_CHARS = 1_000
@@ -23,15 +23,17 @@ _ABBREVIATED = re.compile(
     r"\b(?:[A-Zcv]|ca|pp?|Inc|Ltd|Co|Corp|Bros|Jr|Sr|Prof|Gov|Sen|Gen|Rep|Rev|Lt|Col|Mt|Art|Mar|Apr|Ju[nl]"
     r"|[ap]\.m)\.$|[a-z] [A-Z]\w+!$"  # "at Yahoo! Finance"
 )
-_STARTER = re.compile(r"(?:The|An?|It|Its|This|These|They|He|She|In|On|At|For|If|Each|All|No)\b(?!\.)")
-# Ends that the page extractor leaves alone: in lower-case text, and with no space after the stop.
+_STARTER = re.compile(r"[\"“]?(?:The|An?|It|Its|This|These|They|He|She|In|On|At|For|If|Each|All|No)\b(?!\.)")
+# Ends that the page extractor leaves alone: in lower-case text, with no space after the stop, and after "U.S."
 _LOOSE_END = re.compile(
     r"(?:(?<=[a-z]{5})|(?<= ))[.!?]['\"]* (?=\S)|(?<=[a-z0-9]{2})[.!?]\"?(?=\"?[A-Z][a-z ])"
+    rf"|(?<=\.[A-Z])\. (?={_STARTER.pattern})"
 )
 _DECLARING = re.compile(r"\b(?:are|amounts?|figures?|values|numbers|stated|shown|expressed)\b|^\W*$", re.I)
+_LAPSED = re.compile("superseded|obsolete|withdrawn|retracted|repealed|rescinded|deprecated|outdated", re.I)
 _DOUBT = (
-    r"myths?|misconceptions?|false|untrue|incorrect|wrong|rumou?rs?|hypothetical|superseded|obsolete"
-    r"|withdrawn|retracted|repealed|rescinded|revoked|overturned|deprecated|outdated|disproved|debunked"
+    r"myths?|misconceptions?|false|untrue|incorrect|wrong|rumou?rs?|hypothetical"
+    rf"|revoked|overturned|disproved|debunked|{_LAPSED.pattern}"
 )
 DOUBTING = re.compile(rf"\b(?:{_DOUBT})\b", re.IGNORECASE)
 _TAKEN_BACK = re.compile(
@@ -104,7 +106,12 @@ def cues(terms: Terms) -> frozenset[str]:
 
 def continues(sentence: str, following: str) -> bool:
     """Whether a full stop was only an abbreviation's, so that the second part is no statement alone."""
-    return bool(_ABBREVIATED.search(sentence[-20:])) and not _STARTER.match(following)
+    if re.search(r"\b[A-Z]\w{1,3}\.$", sentence[-6:]) and re.match(r"[0-9]+[^\w ]", following):  # "(Ch. 9)"
+        return True
+    ending = sentence[-20:].title() if sentence[1:].islower() and following[:1].islower() else sentence[-20:]
+    return bool(_ABBREVIATED.search(sentence[-20:]) or _ABBREVIATED.search(ending)) and not _STARTER.match(
+        following
+    )
 
 
 def general_note(sentence: str) -> Note | None:
@@ -191,6 +198,7 @@ def lines(document: Document, found: list[Passage]) -> Iterator[Line]:
     # A note covers what follows it. The first also covers what precedes it, as a footnote does.
     note = next(filter(None, notes), None)
     rival = ""  # the note before `note`, if the two stand together and nothing says which covers what
+    banners = list(filter(_is_lapsed, document.text.notices))[:1]
     quoted = _quoted(document.text, found)
     for position, passage in enumerate(found):
         if notes[position]:
@@ -199,6 +207,8 @@ def lines(document: Document, found: list[Passage]) -> Iterator[Line]:
         above = [text[:MAX_SENTENCE_CHARS] for text in (*passage.headings, passage.intro, passage.lead)]
         local = _nearest_note(above[:-1] if passage.kind == "row" else above) or note
         caveat = _caveat(passage, above, found[position + 1].text if position + 1 < len(found) else "")
+        lapsed = (notice for notice in (*passage.frame, *banners) if passage.text not in notice)
+        caveat = caveat or next(filter(_is_lapsed, lapsed), "")
         terms = with_units(passage.text, local)
         scaled = bool(local) and terms != with_units(passage.text, None)
         caveat = rival if rival and scaled and local is note else caveat
@@ -214,6 +224,10 @@ def lines(document: Document, found: list[Passage]) -> Iterator[Line]:
         yield Line(document.origin, passage, terms, position, caveat, False, optional, says, quoted[position])
         for cell, optional, stating in cells:
             yield Line(document.origin, passage, cell, position, caveat, True, optional, stating)
+
+
+def _is_lapsed(notice: str) -> bool:
+    return notice == STRUCK or bool(_LAPSED.search(notice) and not notice.lower().endswith(": false"))
 
 
 def _quoted(text: Text, found: list[Passage]) -> list[bool]:

@@ -88,6 +88,8 @@ def _cited(match: re.Match[str], ids: Collection[str] | None) -> list[str] | Non
     if all(name in ids for name in names):
         return names
     # "[sic]" and "said [Smith] was" are prose. An id that was not given has a digit, or ends its clause.
+    if match[1][0].isupper() and any(other in ids for other in CITATION.findall(match.string)):
+        return None  # an editor's insertion; if no source has the name, the claim fails for that
     closes = re.match(r"[.,;]|$| ?\[", match.string[match.end() :]) or re.search("[0-9]", match[1])
     return (
         names if closes and not attached and all(re.fullmatch(r"[\w.-]+", name) for name in names) else None
