@@ -12,7 +12,19 @@ import pytest
 
 from tests.bench.rows import Row
 
-NAMES = ("briefs", "busy", "crawl", "scale", "startup", "chain", "preflight", "soak", "load", "faults")
+NAMES = (
+    "briefs",
+    "busy",
+    "crawl",
+    "scale",
+    "startup",
+    "chain",
+    "preflight",
+    "soak",
+    "load",
+    "faults",
+    "factcheck",
+)
 VERDICTS = {True: "met", False: "**missed**", None: ""}
 HEADER = "| Work | Measured | Baseline | Target | Result |\n|---|---|---|---|---|"
 

@@ -24,7 +24,7 @@ _ABBREVIATED = re.compile(
     r"|[ap]\.m)\.$|[a-z] [A-Z]\w+!$"  # "at Yahoo! Finance"
 )
 _STARTER = re.compile(r"[\"“]?(?:The|An?|It|Its|This|These|They|He|She|In|On|At|For|If|Each|All|No)\b(?!\.)")
-# Ends that the page extractor leaves alone: in lower-case text, with no space after the stop, and after "U.S."
+# Ends that the extractor leaves alone: in lower-case text, with no space after the stop, and after "U.S."
 _LOOSE_END = re.compile(
     r"(?:(?<=[a-z]{5})|(?<= ))[.!?]['\"]* (?=\S)|(?<=[a-z0-9]{2})[.!?]\"?(?=\"?[A-Z][a-z ])"
     rf"|(?<=\.[A-Z])\. (?={_STARTER.pattern})"

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import signal
 import threading
 
 import pytest
@@ -128,3 +129,23 @@ def test_the_command_fails_the_faulty_sample_and_keeps_escapes_off_the_terminal(
     assert done.returncode == 1
     assert done.stdout.endswith("Fails fact-check due to material issues: 5 issues.\n")
     assert "\x1b" not in done.stdout
+
+
+@pytest.mark.anyio
+async def test_a_check_that_overruns_is_stopped_and_the_next_has_a_new_process(store, monkeypatch):
+    assert (await worker.check_in_turn(FEE, store)).passed
+    first = worker._child.process
+    first.send_signal(signal.SIGSTOP)
+    with monkeypatch.context() as patch, pytest.raises(SecondsourceError) as refusal:
+        patch.setattr(worker, "MAX_SECONDS", 1)
+        await worker.check_in_turn(FEE, store)
+    assert (refusal.value.code, first.returncode) == ("check_failed", -signal.SIGKILL)
+    assert (await worker.check_in_turn(FEE, store)).passed
+
+
+def test_the_route_reads_with_the_configured_models(tmp_path, models_folder):
+    settings = config.load(write_config(tmp_path, models={"folder": str(models_folder)}))
+    with TestClient(create_app(settings), base_url="http://127.0.0.1") as client:
+        request = {"text": "Acme has 120 employees [1].", **sources("Acme employs 120 people.")}
+        findings = client.post("/factcheck", json=request).json()
+    assert (findings["passed"], len(findings["models"])) == (True, 2)
