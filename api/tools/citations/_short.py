@@ -19,7 +19,7 @@ _MONTH_FIRST = ("%m %d %Y", "%m %d %y")
 def completed(rows: list[dict[str, str]], lines: list[int]) -> list[dict[str, str]]:
     if len(rows) > MAX_ROWS:  # refused later, and reading dates is slow
         return rows
-    rows = [{field: _tidy(row.get(field, "")) for field in SHORT_HEADINGS.values()} for row in rows]
+    rows = [{field: tidy(row.get(field, "")) for field in SHORT_HEADINGS.values()} for row in rows]
     numeric = [row["observedAt"] for row in rows if not _read(row["observedAt"], ())]
     # One 14/03/2026 settles what 02/03/2026 means in the same column.
     orders = [order for order in (_DAY_FIRST, _MONTH_FIRST) if all(_read(date, order) for date in numeric)]
@@ -43,8 +43,13 @@ def completed(rows: list[dict[str, str]], lines: list[int]) -> list[dict[str, st
     return rows
 
 
-def _tidy(cell: str) -> str:
+def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", " ".join(cell.split()))
+
+
+def in_utc(moment: str) -> str:
+    """As it was, if it is no time, so that the packet's rule names it."""
+    return _read(moment, ()) or moment
 
 
 def _read(date: str, order: tuple[str, ...]) -> str:

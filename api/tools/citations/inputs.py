@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from api.briefs.findings import Citation, Findings
 from api.briefs.model import Brief, QuoteEvidence
 from api.files import decode, parse_json, read_text
+from api.tools.citations._short import in_utc, tidy
 from api.tools.citations.model import Report
 from api.tools.citations.packet import MAX_INPUT_BYTES, VERSION, too_large
 from api.tools.citations.sheet import read_sheet
@@ -68,10 +69,10 @@ def _cite_findings(findings: Findings, saved_at: str) -> Report:
             "evidenceId": name,
             "brandName": _publisher(citation),
             "eventType": "verified_claim",
-            "observedAt": f"{(citation.retrieved_at or saved_at)[:19]}Z",
+            "observedAt": in_utc(citation.retrieved_at or saved_at),
             "sourceName": citation.source,
             "sourceUrl": citation.url or f"urn:source:{quote(citation.source)}",
-            "excerpt": citation.passage.strip(),
+            "excerpt": tidy(citation.passage),
         }
         for citation, name in first_use.items()
         if citation.passage
@@ -98,7 +99,7 @@ def cite_brief(brief: Brief) -> Report:
             "evidenceId": f"claim-{claim_number}-quote-{quote_number}",
             "brandName": "x402",
             "eventType": f"{claim.status}_claim",
-            "observedAt": f"{evidence.retrieved_at[:19]}Z",
+            "observedAt": in_utc(evidence.retrieved_at),
             "sourceName": evidence.publisher,
             "sourceUrl": evidence.url,
             "excerpt": evidence.quote,

@@ -25,14 +25,16 @@ def read_sheet(text: str) -> tuple[dict[str, Any], list[int]]:
         raise too_large(longest)
     start, delimiter = _find_header(lines)
     records = _records(lines, start, delimiter)
-    columns = _columns(*next(records))
+    header_line, headings = next(records)
+    columns = _columns(header_line, headings)
+    headed = {index for index, heading in enumerate(headings) if heading.strip()}
     rows: list[dict[str, str]] = []
     row_lines = []
     for line, cells in records:
         if not any(cell.strip() for cell in cells):
             continue
         for index, cell in enumerate(cells):
-            if index not in columns and cell.strip():
+            if index not in headed and cell.strip():
                 problem = f"has a value and no heading; put quotes around any cell that holds {delimiter!r}"
                 raise row_fault("invalid_row_shape", len(rows) + 1, line, f"column {index + 1}", problem)
         rows.append({field: cells[index] for index, field in columns.items() if index < len(cells)})
@@ -87,8 +89,10 @@ def _columns(line: int, headings: list[str]) -> dict[int, str]:
         return SecondsourceError("invalid_row_shape", message, line=line, field=field)
 
     columns: dict[int, str] = {}
+    # A short sheet is the user's own, and may keep notes beside its three columns.
+    short = set(map(_field, headings)) - {None} == _SHORT
     for index, heading in enumerate(headings):
-        if not heading.strip():
+        if not heading.strip() or (short and not _field(heading)):
             continue
         if (field := _field(heading)) is None:
             raise fault(heading[:80], f"has the unknown column {heading[:80]!r}")

@@ -208,3 +208,15 @@ def test_the_output_of_check_gives_a_row_for_each_passage_that_verified_a_claim(
         ("urn:source:1", "The fee is $5.")
     ]
     assert "readers cannot open" in report["warnings"][-1]
+
+
+def test_a_short_sheet_may_have_columns_of_its_own(tmp_path):
+    row = "https://a.example/1,Hello,2026-03-14"
+    assert short_sheet(tmp_path, f"ask Jo,{row}", header="Notes,URL,Quote,Date") == short_sheet(tmp_path, row)
+
+
+def test_a_saved_time_with_an_offset_is_given_in_utc(tmp_path):
+    saved = brief_quoting("https://a.example/1").model_dump()
+    saved["claims"][0]["evidence"][0]["retrieved_at"] = "2026-03-09T19:35:00+05:30"
+    (path := tmp_path / "brief.json").write_text(json.dumps(saved))
+    assert cite_file(path).observed_at == "2026-03-09T14:05:00Z"
