@@ -27,6 +27,12 @@ def test_short_text_that_detectors_misread(text, encoding):
     assert files.decode(text.encode(encoding), "notes") == text
 
 
+@pytest.mark.parametrize("text", ["plain", "café", "\ufeffcafé"])
+def test_utf_8_is_read_without_the_detector_and_its_tables(text, monkeypatch):
+    monkeypatch.setitem(sys.modules, "chardet", None)
+    assert files.decode(text.encode(), "notes") == text.removeprefix("\ufeff")
+
+
 def test_another_encoding_is_refused_with_its_line():
     with pytest.raises(SecondsourceError, match=r"notes is not UTF-8.*line 2"):
         files.decode("plain\n手数料、無料。".encode("shift_jis"), "notes")
