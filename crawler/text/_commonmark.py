@@ -9,6 +9,7 @@ from crawler.text.model import Unreadable
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_block import StateBlock
+    from markdown_it.token import Token
 
 # The parser makes about one object for each of these signs, and three for each block or cell.
 _SIGNS = "\n|[<*_`~&\\"
@@ -19,10 +20,27 @@ _building = threading.Lock()
 
 
 def commonmark(source: str, *, indented_code: bool) -> str:
-    if len(source) > _MOST_SIGNS and (signs := sum(map(source.count, _SIGNS))) > _MOST_SIGNS:
-        raise Unreadable(f"it has {signs:,} line breaks and markup signs; the limit is {_MOST_SIGNS:,}")
     with _building:
         parser = _parser(indented_code)
+    rendered: str = parser.renderer.render(parse(parser, source), parser.options, {})
+    return rendered
+
+
+def new_parser(*, indented_code: bool, html: bool = True) -> "MarkdownIt":
+    """For `parse`, which gives it its limit."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"])
+    if not indented_code:
+        parser.disable("code")
+    # A table asks the rules of the "blockquote" chain before each row.
+    parser.block.ruler.before("table", "limit", _within_limit, {"alt": ["blockquote"]})
+    return parser
+
+
+def parse(parser: "MarkdownIt", source: str) -> list["Token"]:
+    if len(source) > _MOST_SIGNS and (signs := sum(map(source.count, _SIGNS))) > _MOST_SIGNS:
+        raise Unreadable(f"it has {signs:,} line breaks and markup signs; the limit is {_MOST_SIGNS:,}")
     env = {"most_tokens": min(1000 + 2 * len(source), _MOST_TOKENS)}
     tokens = parser.parse(source, env)
     if "references" in env:  # each use of one repeats its address
@@ -31,19 +49,12 @@ def commonmark(source: str, *, indented_code: bool) -> str:
         )
         if sum(len(str(value)) for value in values) > 200_000 + 10 * len(source):
             raise Unreadable("its link references expand to over ten times its size")
-    rendered: str = parser.renderer.render(tokens, parser.options, env)
-    return rendered
+    return tokens
 
 
 @cache
 def _parser(indented_code: bool) -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    if not indented_code:
-        parser.disable("code")
-    # A table asks the rules of the "blockquote" chain before each row.
-    parser.block.ruler.before("table", "limit", _within_limit, {"alt": ["blockquote"]})
+    parser = new_parser(indented_code=indented_code)
     # The parser and mdurl fill their tables on first use, and another thread would see them half full.
     parser.render("[a](/b%20c) <http://d/%20e>", {"most_tokens": _MOST_TOKENS})
     return parser

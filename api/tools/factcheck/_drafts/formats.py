@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from api.files import decode
 from api.tools.factcheck.loading import MAX_HTML_CHARS
 from api.tools.factcheck.request import too_large
+from crawler.text._commonmark import new_parser, parse
 from crawler.text._visible import ancestors, drop
 from crawler.text.blocks import normalise
 from crawler.text.extract import extract
@@ -77,12 +77,12 @@ def is_html(text: str, path: Path) -> bool:
 
 def _rendered(markdown: str, *, tags: bool) -> str:
     # Writers indent prose more often than code.
-    parser = MarkdownIt("commonmark", {"html": tags}).enable(["table", "strikethrough"]).disable("code")
+    parser = new_parser(indented_code=False, html=tags)
     parser.validateLink = lambda url: True  # type: ignore[method-assign]  # nothing is shown as HTML
     body = _ANY_FRONT_MATTER.sub(lambda front: "\n" * front[0].count("\n"), markdown)
     # Notes stay text. A link's definition that follows one would then be its next line, so it moves down.
     definitions = "\n\n".join(["", *_DEFINITION.findall(body)])
-    tokens = parser.parse(_NOTE_START.sub(r"\1\\[", _DEFINITION.sub("", body)) + definitions)
+    tokens = parse(parser, _NOTE_START.sub(r"\1\\[", _DEFINITION.sub("", body)) + definitions)
     for token in tokens:
         if token.map and token.children:
             line, marked = token.map[0] + 1, []

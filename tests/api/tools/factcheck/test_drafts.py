@@ -109,6 +109,12 @@ def test_no_layout_hides_a_claim(more):
     assert not checked(f"{FEE} [fees.txt]. {more}").passed
 
 
+def test_a_draft_that_would_expand_is_refused():
+    table = "|a" * 250 + "|\n" + "|-" * 250 + "|\n" + "x\n" * 250 + "\n"
+    with pytest.raises(SecondsourceError, match=r"draft\.md.*expands to more than"):
+        checked(table * 39)
+
+
 def test_a_link_is_opened_only_when_asked(site):
     draft = f"{FEE} ({site.url}/fees). {SHIP}.[^a]\n\n[^a]: <{site.url}/old>"
     site.requests.clear()
