@@ -132,6 +132,27 @@ def test_a_publisher_that_is_down_fails_the_brief(tmp_path):
     assert publisher.url in " ".join(brief["fail_reasons"])
 
 
+def test_a_declared_copy_stands_in_while_its_original_rests(tmp_path):
+    with Publisher() as original, Publisher() as copy, Publisher() as guide:
+        original.put("http.md", PAGE)
+        copy.put("http.md", f"{PAGE}\nYou are reading this on the site.\n")
+        guide.put("paying.md", (SAMPLES / "guide" / "paying.md").read_text())
+        copies = [{"prefix": f"{copy.url}/", "of": f"{original.url}/"}]
+        sources = [original.source("repository"), copy.source("site", copies=copies), guide.source()]
+        crawl(tmp_path, sources)
+
+        def quoted(brief):
+            assert brief["status"] == "pass"
+            return {quote["publisher"] for claim in brief["claims"] for quote in claim["evidence"]}
+
+        with asking(tmp_path, sources=sources) as ask:
+            assert quoted(ask()) == {"repository", "docs"}
+            original.put("http.md", "", status=429)
+            original.requests.clear()
+            assert [quoted(ask()) for _ in range(10)] == [{"site", "docs"}] * 10
+        assert len(original.requests) == 1
+
+
 def test_three_copies_of_one_page_confirm_nothing(tmp_path):
     with ExitStack() as stack:
         sources = []
