@@ -69,6 +69,9 @@ class Mention:
     mechanisms: frozenset[str]  # named in its headings, such as a token standard
     subjects: frozenset[str]  # the endpoints, headers and fields that its nearest heading names
     stands_alone: bool
+    headings: tuple[str, ...] = ()  # the page's title first
+    lead: str = ""  # its table's header row, its list's opening line, or the sentence before it
+    place: int = 0  # the offset of its list's first item; 0 outside a list
 
     @cached_property
     def known(self) -> frozenset[str]:
@@ -83,14 +86,14 @@ def mentions(url: str, text: Text, skipping: Container[str] = ()) -> list[Mentio
     starts = {block.start for block in text.blocks}
     for passage in passages(text):
         if passage.offset in starts:
-            found += _of_paragraph(url, page_scope, paragraph, skipping)
+            found += _of_paragraph(url, page_scope, paragraph, skipping, text.title)
             paragraph = []
         paragraph.append(passage)
-    return [*found, *_of_paragraph(url, page_scope, paragraph, skipping)]
+    return [*found, *_of_paragraph(url, page_scope, paragraph, skipping, text.title)]
 
 
 def _of_paragraph(
-    url: str, page_scope: Scope, paragraph: list[Passage], skipping: Container[str]
+    url: str, page_scope: Scope, paragraph: list[Passage], skipping: Container[str], title: str
 ) -> Iterator[Mention]:
     if all(passage.text in skipping for passage in paragraph):
         return
@@ -111,7 +114,8 @@ def _of_paragraph(
         if len(paragraph) > 1
         else frozenset()
     )
-    for passage in paragraph:
+    headings = tuple(dict.fromkeys(filter(None, (title, *first.headings))))
+    for before, passage in zip((None, *paragraph), paragraph, strict=False):
         if (
             len(passage.text) <= MAX_QUOTE
             and passage.text not in skipping
@@ -136,6 +140,8 @@ def _of_paragraph(
                         subjects=_named(first.headings[-1:], ("path", "header", "field")),
                         stands_alone=_stands_alone(passage.text, statement)
                         and all(name in around for name in _THIS.findall(passage.text)),
+                        headings=headings,
+                        lead=before.text[-MAX_QUOTE:] if before else first.lead[-MAX_QUOTE:],
                     )
         if passage is first and len(paragraph) > 1:
             # "On Solana, …" sets the scope of the sentences that follow it.

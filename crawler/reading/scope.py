@@ -45,13 +45,17 @@ _IN_PATH = {
     "transport": re.compile(r"/transports?(?:-v\d)?/(?!overview|index|readme)(\w+)"),
     "extension": re.compile(r"/extensions/(?!overview|index|readme)([\w-]+)"),
 }
+_BINDING = re.compile(r"/schemes/([a-z-]+)/(?:scheme-)?\1-([a-z0-9]+)(?=\.|/|$)")
 _SDK = re.compile(r"(?i)\b(typescript|python|go|java|rust)\b")
 
 
 def of_page(url: str, opening: str) -> Scope:
     """From the page's address, and from a version that it declares in its first lines."""
     declared = re.findall(r"Protocol Version: (\d)", opening)
-    return _sole(_found(_IN_PATH, urlsplit(url).path.lower())) | _scope({"version": declared})
+    path = urlsplit(url).path.lower()
+    # Each network's binding of a scheme is named after the scheme's folder, then the network.
+    bindings = [name for _, name in _BINDING.findall(path.replace("_", "-"))]
+    return _sole(_found(_IN_PATH, path)) | _scope({"version": declared, "network": bindings})
 
 
 @lru_cache(maxsize=10_000)

@@ -1,0 +1,124 @@
+"""The parts of a passage that may stand as a claim: each keeps its subject, conditions and negation."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from crawler.reading import lexicon, scope
+from crawler.reading.statement import read
+
+_CELLS = " | "
+_COLUMNS = " (columns: {})"
+_OPENER = re.compile(
+    r"(?:\[!\w+\] |(?:A|Note|NOTE|Important|IMPORTANT|Tip|Warning): |(?:For example|To mitigate this), )+"
+)
+# What follows one of these is a remark of its own.
+_REMARK = re.compile(r"; |(?<!e\.g)\. (?=[A-Z])| ?— ?| [-–] |, (?:which|so|see) | because | so that | \((?:see|e\.g\.)")
+# What follows one of these tells how or why, or gives cases.
+_DETAIL = re.compile(
+    r",? (?:including|such as|containing|instead of|rather than|via|using|through|by \w+ing|without \w+ing"
+    r"|to (?:prevent|avoid|ensure|enable|allow|reduce)) |, (?:and|then|with|\w+ing) | \((?=[^()]*\)\W*$)"
+)
+# What follows one of these narrows a noun. A definition stays true without it, and a rule does not.
+_MODIFIER = re.compile(r",? (?:that|which|where|for|from|with|used|in|on|as) | \(|: ")
+_DEFINES = re.compile(r" (?:is|are) (?:an?|the) | (?:provides|enables|implements|contains) ")
+_OVERRULES = re.compile(r"(?i)\b(?:but|except|unless|however|although|otherwise|no longer|deprecated)\b")
+_LIMITS = re.compile(r"(?i)\b(?:if|when|whenever|once|until|only|provided|while|before|after|either|not)\b")
+_OPENS_LIMIT = re.compile(r"(?i)\W*(?:if|when|once|until|only|provided|or|for|on|in|not|never)\b")
+_RESTRICTS = re.compile(r"(?i)\b(?:no|not|never|cannot|only|either|both|between|reject\w*|fail\w*)\b|n't")
+_SUPPOSES = re.compile(r"(?i)(?:[\w ]{1,30}: )?(?:if|when|once|unless|after|before|while|for|to|on|in|with) ")
+_IN_LIST = re.compile(r", (?!and |then |which |where |with |including |such )(?!\w+ing )|, \w+ing [^,]* or ")
+_ENDS_AS_LIST = re.compile(r", (?:\S+ ){0,3}\S+$")
+_ATTRIBUTE = re.compile(r"(?i)(?:string|number|integer|object|boolean|array|uint\d+)\S*|required|optional|yes|no")
+
+
+@lru_cache(maxsize=20_000)
+def cuts(passage: str) -> tuple[str, ...]:
+    """The passage itself, then its parts, longest first."""
+    parts = _of_row(passage) if _CELLS in passage else _of_sentence(passage)
+    where = scope.of_words(passage)
+    kept = {part for part in parts if len(read(part).content) >= 3 and _keeps(scope.of_words(part), where)}
+    return (passage, *sorted(kept - {passage}, key=lambda part: (-len(part), part)))
+
+
+def shown(cut: str, passage: str, header: str) -> str:
+    """A row means little without the names of its columns."""
+    cells, names = passage.split(_CELLS), header.split(_CELLS)
+    if len(cells) < 2 or len(names) != len(cells):
+        return cut
+    wanted, kept = cut.split(_CELLS), list[str]()
+    for cell, name in zip(cells, names, strict=True):
+        if len(kept) < len(wanted) and _is_from(wanted[len(kept)], cell):
+            kept.append(name)
+    return cut + _COLUMNS.format(_CELLS.join(kept))
+
+
+def bare(claim: str) -> str:
+    """A claim's text without the names of its columns."""
+    row, found, names = claim.rpartition(_COLUMNS[:-3])
+    return row if found and _CELLS in row and names.endswith(")") else claim
+
+
+def _is_from(part: str, cell: str) -> bool:
+    return part == cell or (" " in part and part in cell)
+
+
+def _keeps(part: scope.Scope, whole: scope.Scope) -> bool:
+    return all(part.get(name) == values for name, values in whole.items())
+
+
+def _of_sentence(sentence: str, *, describes: bool = False) -> Iterator[str]:
+    opener = _OPENER.match(sentence)
+    sentence = sentence[opener.end() :] if opener else sentence
+    yield sentence
+    describes = describes or bool(read(sentence).key)
+    for kind in (_REMARK, _DETAIL, _MODIFIER):
+        for boundary in kind.finditer(sentence):
+            head, tail = sentence[: boundary.start()].rstrip(","), sentence[boundary.start() :]
+            if not _is_whole(head, tail, kind) or _OVERRULES.search(tail):
+                continue
+            if kind is _REMARK:
+                is_safe = not _OPENS_LIMIT.match(tail)
+            else:
+                is_safe = not (_LIMITS.search(tail) or _RESTRICTS.search(head) or _offers_another(tail))
+            if kind is _MODIFIER:
+                has_force = any(clause.modal or clause.condition for clause in read(head).clauses)
+                is_safe &= not has_force and (describes or bool(_DEFINES.search(head)))
+            if is_safe:
+                yield head
+
+
+def _offers_another(tail: str) -> bool:
+    """In "A via B, or C", what is left would deny the choice."""
+    return ", or " in tail
+
+
+def _is_whole(head: str, tail: str, kind: re.Pattern[str]) -> bool:
+    words = head.split()
+    if len(words) < 3 or head.count("(") != head.count(")") or head.count('"') % 2:
+        return False
+    if words[-1].lower() in lexicon.FUNCTION_WORDS or words[-1].lower() in lexicon.MODALS:
+        return False
+    if _SUPPOSES.match(head) and len(head.partition(", ")[2].split()) < 3:
+        return False  # the main clause has not come yet
+    if kind is _REMARK:
+        return "—" not in head + tail[2:]  # a pair of dashes interrupts a sentence
+    if _IN_LIST.match(tail) or (tail.startswith(", and") and _ENDS_AS_LIST.search(head)):
+        return False
+    # "It is sent via X" needs its X, and "A, including B, is C" needs its C.
+    later = tail.lower().replace(",", " ").split()
+    verb_follows = not (lexicon.COPULAS | lexicon.MODALS.keys()).isdisjoint(later)
+    has_verb = _DEFINES.search(head) or ": " in head or (kind is _DETAIL and tail.startswith(", and"))
+    return not words[-1].endswith("ed") and bool(has_verb or not verb_follows)
+
+
+def _of_row(row: str) -> Iterator[str]:
+    """Its first cell goes with the second or the longest, unless a cell that is left out limits them."""
+    key, *cells = row.split(_CELLS)
+    for index, cell in enumerate(cells):
+        others = " ".join(other for other in cells[:index] + cells[index + 1 :] if not _ATTRIBUTE.fullmatch(other))
+        is_limited = _LIMITS.search(others) or _OVERRULES.search(others) or "❌" in others
+        if is_limited or _ATTRIBUTE.fullmatch(cell) or (index and len(cell) < max(map(len, cells))):
+            continue
+        for part in _of_sentence(cell, describes=True):
+            yield key + _CELLS + part
