@@ -39,7 +39,7 @@ _LEANS_ON_OTHERS = re.compile(
     r"(?i)(?:[\w ]+: )?(?:this(?! scheme| extension)|these|those|that|it|its|they|their|both|such|otherwise"
     r"|however"
     r"|instead|which|then|also|and|or|but|so|if (?:not|so|neither)|same (?:as|pattern|structure)|yes|no[.,]"
-    r"|all three|in (?:that|this) case)\b"
+    r"|all three|in (?:that|this) case|the following|(?:used|required|only) (?:for|when|if|to|by))\b"
     r"|\(|(?<![\w ])(?:prerequisite|rationale|problem):|.*(?:\b(?:following|as follows|above|below)\b.*:$"
     r"|\b(?:to|by|via|of|for|with|includ\w+|contains?"
     r"|that|and|or|is|are)[:,]?$"
@@ -50,6 +50,7 @@ _NO_SUBJECT = re.compile(
     r"|SH)[A-Z]{3,}) )(?!.*\b(?:is|are|requires)\b)"
 )
 _CONDITIONAL = re.compile(r"(?i)(?:when|if|unless) (?!to )")
+_UNFINISHED = re.compile(r"(?i)(?:if|when|upon|for|after|before|once) [^,]*$")
 _THIS = re.compile(r"\b[Tt]his (scheme|extension)\b")
 _TICKS = re.compile(r"[✅❌]|— \| —")
 _VERSION_COLUMN = re.compile(r"[vV]\d\b")
@@ -71,7 +72,6 @@ class Mention:
     stands_alone: bool
     headings: tuple[str, ...] = ()  # the page's title first
     lead: str = ""  # its table's header row, its list's opening line, or the sentence before it
-    place: int = 0  # the offset of its list's first item; 0 outside a list
 
     @cached_property
     def known(self) -> frozenset[str]:
@@ -201,7 +201,7 @@ def _stands_alone(text: str, statement: Statement) -> bool:
         _LEANS_ON_OTHERS.match(text)
         or _NO_SUBJECT.match(text)
         or said < 3
-        or (text.endswith(":") and not statement.values)
+        or (text.endswith(":") and (not statement.values or _UNFINISHED.match(text)))
     ):
         return False
     if statement.values or statement.key or statement.is_row:

@@ -20,14 +20,15 @@ _DETAIL = re.compile(
     r"|to (?:prevent|avoid|ensure|enable|allow|reduce)) |, (?:and|then|with|\w+ing) | \((?=[^()]*\)\W*$)"
 )
 # What follows one of these narrows a noun. A definition stays true without it, and a rule does not.
-_MODIFIER = re.compile(r",? (?:that|which|where|for|from|with|used|in|on|as) | \(|: ")
+_MODIFIER = re.compile(r",? (?:that|which|where|for|from|with|used|in) | \(|: ")
 _DEFINES = re.compile(r" (?:is|are) (?:an?|the) | (?:provides|enables|implements|contains) ")
 _OVERRULES = re.compile(r"(?i)\b(?:but|except|unless|however|although|otherwise|no longer|deprecated)\b")
 _LIMITS = re.compile(r"(?i)\b(?:if|when|whenever|once|until|only|provided|while|before|after|either|not)\b")
 _OPENS_LIMIT = re.compile(r"(?i)\W*(?:if|when|once|until|only|provided|or|for|on|in|not|never)\b")
 _RESTRICTS = re.compile(r"(?i)\b(?:no|not|never|cannot|only|either|both|between|reject\w*|fail\w*)\b|n't")
-_SUPPOSES = re.compile(r"(?i)(?:[\w ]{1,30}: )?(?:if|when|once|unless|after|before|while|for|to|on|in|with) ")
+_SUPPOSES = re.compile(r"(?i)(?:[\w ]{1,30}: )?(?:if|when|once|unless|upon|after|before|while|for|to|on|in|with) ")
 _IN_LIST = re.compile(r", (?!and |then |which |where |with |including |such )(?!\w+ing )|, \w+ing [^,]* or ")
+_OPEN_CLAUSE = re.compile(r"\b(?:that|which|who|how|to) \w+$")
 _ENDS_AS_LIST = re.compile(r", (?:\S+ ){0,3}\S+$")
 _ATTRIBUTE = re.compile(r"(?i)(?:string|number|integer|object|boolean|array|uint\d+)\S*|required|optional|yes|no")
 
@@ -98,6 +99,8 @@ def _is_whole(head: str, tail: str, kind: re.Pattern[str]) -> bool:
     if len(words) < 3 or head.count("(") != head.count(")") or head.count('"') % 2:
         return False
     if words[-1].lower() in lexicon.FUNCTION_WORDS or words[-1].lower() in lexicon.MODALS:
+        return False
+    if _OPEN_CLAUSE.search(head):
         return False
     if _SUPPOSES.match(head) and len(head.partition(", ")[2].split()) < 3:
         return False  # the main clause has not come yet
