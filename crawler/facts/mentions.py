@@ -5,35 +5,20 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from crawler.facts import _context
 from crawler.reading import lexicon, scope
 from crawler.reading.scope import Scope
 from crawler.reading.statement import Statement, read
-from crawler.text.model import Passage, Text
+from crawler.text.model import BlockKind, Passage, Text
 from crawler.text.passages import passages
 
 MAX_QUOTE = 300
 
-# What stands under these is not a statement about how things are.
-_NOT_CURRENT = re.compile(
-    r"(?i)out of scope|non-goals?|\bfuture\b|deprecated|obsolete|not supported|unsupported|roadmap|changelog"
-    r"|version history|coming soon|misconception|\bmyths?\b|: <\w+>|mistakes|anti-?patterns?|rejected"
-    r"|propos(?:al|ed)|\bplanned|not (?:yet|adopted|implemented|true|recommended)|no longer|superseded"
-    r"|withdrawn"
-    r"|\b(?:legacy|outdated|archived?|historical|removed|incorrect|wrong|false claims?|hypothetical"
-    r"|wishlist)\b"
-    r"|\b(?:(?:is|are) (?:false|untrue)|false statements?|formerly|used to (?:be|work)|worked)\b"
-    r"|^(?:draft|todo|ideas|open questions|alternatives)\b|\(draft\)|what not to|^don'?ts?\b"
-    r"|^(?:references|further reading|related resources|next steps|next, explore|prerequisites|support)\b:?$"
-)
-_RETRACTION = re.compile(
-    r"(?i)(?:however, |but )?(?:this|that|it)(?: \w+)? (?:is|was|has been) "
-    r"(?:no longer (?:true|the case|so)|not (?:true|the case|so)|wrong|false|incorrect|outdated|a myth"
-    r"|withdrawn)\b"
-)
 _DIRECTIONS = re.compile(
     r"(?i)(?:(?:for [\w -]+, )?see|define how|document how|learn more|check out|explore|next,|join|full "
     r"|install|for (?:more|questions)|here(?:'s| is))\b"
     r"|the examples? |this (?:page|guide|document|section|example|quickstart|folder)\b|.*\?$"
+    r"|[^.]*: (?:see|refers? to) "
 )
 _LEANS_ON_OTHERS = re.compile(
     r"(?i)(?:[\w ]+: )?(?:this(?! scheme| extension)|these|those|that|it|its|they|their|both|such|otherwise"
@@ -50,7 +35,8 @@ _NO_SUBJECT = re.compile(
     r"|SH)[A-Z]{3,}) )(?!.*\b(?:is|are|requires)\b)"
 )
 _CONDITIONAL = re.compile(r"(?i)(?:when|if|unless) (?!to )")
-_UNFINISHED = re.compile(r"(?i)(?:if|when|upon|for|after|before|once) [^,]*$")
+_UNFINISHED = re.compile(r"(?i)(?:if|when|upon|for|after|before|once) (?:[^,(]|\([^()]*\))*$")
+_ONLY_NAMES = re.compile(r"(?:[A-Z][\w/-]* )+[A-Z][a-z]+|(?:[^\s,:]+, )+\S+|The (?:\S+ ){1,4}(?:extension|scheme)\.")
 _THIS = re.compile(r"\b[Tt]his (scheme|extension)\b")
 _TICKS = re.compile(r"[✅❌]|— \| —")
 _VERSION_COLUMN = re.compile(r"[vV]\d\b")
@@ -72,40 +58,53 @@ class Mention:
     stands_alone: bool
     headings: tuple[str, ...] = ()  # the page's title first
     lead: str = ""  # its table's header row, its list's opening line, or the sentence before it
+    labels: tuple[str, ...] = ()  # of its tab and boxes, and how its list or paragraph opens
+    kind: BlockKind = "paragraph"
 
     @cached_property
     def known(self) -> frozenset[str]:
         """What goes without saying where it stands."""
         return self.context | scope.terms(self.scope)
 
+    @property
+    def setting(self) -> str:
+        """Its page's title and nearest heading, which a model reads before it."""
+        return " > ".join(dict.fromkeys((*self.headings[:1], *self.headings[-1:])))
+
 
 def mentions(url: str, text: Text, skipping: Container[str] = ()) -> list[Mention]:
-    page_scope = scope.of_page(url, text.body[:200])
-    found: list[Mention] = []
-    paragraph: list[Passage] = []
+    page_scope, whole = scope.of_page(url, text.body[:200]), passages(text)
+    gone, versions = _context.disowned(text, whole), _context.versions(text, whole)
+    paragraphs: list[list[Passage]] = []
     starts = {block.start for block in text.blocks}
-    for passage in passages(text):
+    for passage in whole:
         if passage.offset in starts:
-            found += _of_paragraph(url, page_scope, paragraph, skipping, text.title)
-            paragraph = []
-        paragraph.append(passage)
-    return [*found, *_of_paragraph(url, page_scope, paragraph, skipping, text.title)]
+            paragraphs.append([])
+        paragraphs[-1].append(passage)
+    return [
+        mention
+        for paragraph in paragraphs
+        for mention in _of_paragraph(
+            url, text.title, page_scope, versions.get(paragraph[0].offset, {}), paragraph, skipping
+        )
+        if mention.offset not in gone
+    ]
 
 
 def _of_paragraph(
-    url: str, page_scope: Scope, paragraph: list[Passage], skipping: Container[str], title: str
+    url: str, title: str, page_scope: Scope, told: Scope, paragraph: list[Passage], skipping: Container[str]
 ) -> Iterator[Mention]:
     if all(passage.text in skipping for passage in paragraph):
         return
     first = paragraph[0]
     leads = (first.intro,) if first.kind == "row" else (first.intro, first.lead)
     premise = _premise(first.headings, leads)
-    if premise is None or any(_RETRACTION.match(passage.text) for passage in paragraph[1:]):
+    if premise is None:
         return
     outer = dict(page_scope)
-    for heading in first.headings:
+    for heading in (*first.headings, *first.frame):
         outer |= scope.of_heading(heading)
-    outer |= scope.of_tab(first.label)
+    outer |= {**scope.of_tab(first.label), **told}
     around = scope.within(outer, scope.of_heading(first.lead)) if first.kind == "item" else outer
     context = _terms(*first.headings, first.intro, first.lead)
     short = [passage for passage in paragraph[:12] if len(passage.text) <= MAX_QUOTE]
@@ -115,6 +114,7 @@ def _of_paragraph(
         else frozenset()
     )
     headings = tuple(dict.fromkeys(filter(None, (title, *first.headings))))
+    labels = (*first.frame, first.label, first.lead[:MAX_QUOTE] if first.kind == "item" else "")
     for before, passage in zip((None, *paragraph), paragraph, strict=False):
         if (
             len(passage.text) <= MAX_QUOTE
@@ -141,7 +141,9 @@ def _of_paragraph(
                         stands_alone=_stands_alone(passage.text, statement)
                         and all(name in around for name in _THIS.findall(passage.text)),
                         headings=headings,
-                        lead=before.text[-MAX_QUOTE:] if before else first.lead[-MAX_QUOTE:],
+                        lead=(before.text if before else first.lead)[-MAX_QUOTE:],
+                        labels=tuple(filter(None, (*labels, first.text[:40] if before else ""))),
+                        kind=first.kind,
                     )
         if passage is first and len(paragraph) > 1:
             # "On Solana, …" sets the scope of the sentences that follow it.
@@ -165,7 +167,7 @@ def _readings(passage: Passage) -> Iterator[tuple[str, Scope]]:
 @lru_cache(maxsize=10_000)
 def _premise(headings: tuple[str, ...], leads: tuple[str, ...]) -> frozenset[str] | None:
     """The conditions and modals that the lines above put on a passage. None if they deny it."""
-    if any(_NOT_CURRENT.search(line) for line in (*headings, *leads)):
+    if any(_context.NOT_CURRENT.search(line) for line in (*headings, *leads)):
         return None
     conditional = [line for line in headings[-1:] if _CONDITIONAL.match(line)]
     found: set[str] = set()
@@ -200,6 +202,7 @@ def _stands_alone(text: str, statement: Statement) -> bool:
     if (
         _LEANS_ON_OTHERS.match(text)
         or _NO_SUBJECT.match(text)
+        or _ONLY_NAMES.fullmatch(text)
         or said < 3
         or (text.endswith(":") and (not statement.values or _UNFINISHED.match(text)))
     ):

@@ -28,7 +28,8 @@ _OPENS_LIMIT = re.compile(r"(?i)\W*(?:if|when|once|until|only|provided|or|for|on
 _RESTRICTS = re.compile(r"(?i)\b(?:no|not|never|cannot|only|either|both|between|reject\w*|fail\w*)\b|n't")
 _SUPPOSES = re.compile(r"(?i)(?:[\w ]{1,30}: )?(?:if|when|once|unless|upon|after|before|while|for|to|on|in|with) ")
 _IN_LIST = re.compile(r", (?!and |then |which |where |with |including |such )(?!\w+ing )|, \w+ing [^,]* or ")
-_OPEN_CLAUSE = re.compile(r"\b(?:that|which|who|how|to) \w+$")
+_OPEN_CLAUSE = re.compile(r"\b(?:that|which|who|how|to|is the) \w+$|\bfollowing\b")
+_NEED_MORE = lexicon.FUNCTION_WORDS | lexicon.MODALS.keys() | lexicon.CONDITIONS.keys()
 _ENDS_AS_LIST = re.compile(r", (?:\S+ ){0,3}\S+$")
 _ATTRIBUTE = re.compile(r"(?i)(?:string|number|integer|object|boolean|array|uint\d+)\S*|required|optional|yes|no")
 
@@ -96,11 +97,9 @@ def _offers_another(tail: str) -> bool:
 
 def _is_whole(head: str, tail: str, kind: re.Pattern[str]) -> bool:
     words = head.split()
-    if len(words) < 3 or head.count("(") != head.count(")") or head.count('"') % 2:
+    if len(words) < 3 or sum(map(head.count, "([{")) != sum(map(head.count, ")]}")) or head.count('"') % 2:
         return False
-    if words[-1].lower() in lexicon.FUNCTION_WORDS or words[-1].lower() in lexicon.MODALS:
-        return False
-    if _OPEN_CLAUSE.search(head):
+    if words[-1].lower() in _NEED_MORE or _OPEN_CLAUSE.search(head):
         return False
     if _SUPPOSES.match(head) and len(head.partition(", ")[2].split()) < 3:
         return False  # the main clause has not come yet
