@@ -14,6 +14,7 @@ def _crawl(job: Message) -> list[Message]:
     from crawler.pages.crawl import crawl_pages
     from crawler.pages.outcome import Progress
     from crawler.pages.settings import CrawlSettings, Source
+    from crawler.reading.settings import ModelSettings
     from store.database import Store
 
     gc.freeze()
@@ -24,7 +25,7 @@ def _crawl(job: Message) -> list[Message]:
             crawl_pages(store, settings, sources, lambda now: say(progress=now), job["only"])
         )
         say(progress=Progress("indexing", 0, 0))
-        rebuild(store, sources)
+        rebuild(store, sources, ModelSettings(folder=job["models"]))
     return [asdict(source) for source in outcome.sources]
 
 

@@ -40,6 +40,8 @@ MOVED = {
     "api.settings": "api.config.settings",
     "api.verify": "api.briefs.verify",
     "crawler.facts.conflicts": "crawler.reading.conflicts",
+    "crawler.facts.grouping": "api._released.fact_library",
+    "crawler.facts.library": "api._released.fact_library",
     "crawler.facts.grammar": "crawler.reading.grammar",
     "crawler.facts.lexicon": "crawler.reading.lexicon",
     "crawler.facts.same": "crawler.reading.same",

@@ -36,7 +36,9 @@ def crawl_job(
 
     async def work(due_at: float) -> None:
         with _unless_running("crawl_running"):
-            outcome = await crawl(store.path, watched.crawl, watched.sources, job_name=job)
+            outcome = await crawl(
+                store.path, watched.crawl, watched.sources, job_name=job, models=watched.models
+            )
         await store.submit(runs.was_due, store, job, due_at)
         for source in outcome.sources:
             counts = {name: getattr(source, name) for name in ("added", "edited", "moved", "removed")}

@@ -1,17 +1,16 @@
-"""The fact index: replaced whole, read by search."""
+"""Read the fact index."""
 
 import json
-import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from store.database import Store
 
 # A mention's own terms are in one of the first two. A confirmed one has its seconds' terms too.
 Column = Literal["confirmed", "unconfirmed", "context"]
+_PAGE = "url, version_id, body_sha256, originals"
 
 
 class MentionRow(NamedTuple):
@@ -40,38 +39,15 @@ class Fact(NamedTuple):
     reason: str | None = None
 
 
-@dataclass
-class Tables:
-    """The rows of one index, in the column order of their tables."""
+class Link(NamedTuple):
+    """A second mention confirms a claim."""
 
-    fact_pages: list[IndexedPage] = field(default_factory=list)
-    mentions: list[MentionRow] = field(default_factory=list)
-    confirmations: list[tuple[int, int, str, str]] = field(default_factory=list)
-    disputes: list[tuple[int, int, str]] = field(default_factory=list)
-    fact_terms: list[tuple[str, int, int]] = field(default_factory=list)
-    fact_words: list[tuple[str, str, int]] = field(default_factory=list)
-    search: list[tuple[int, str, str, str]] = field(default_factory=list)
-    facts: list[Fact] = field(default_factory=list)
-
-
-def swap(store: Store, fingerprint: str, tables: Tables) -> None:
-    plain: dict[str, Sequence[Sequence[Any]]] = {
-        **{name: rows for name, rows in vars(tables).items() if name != "search"},
-        "facts": [
-            (*fact[:3], json.dumps(fact.scope), json.dumps(fact.quotes), fact.reason) for fact in tables.facts
-        ],
-        "fact_index": [(fingerprint, time.time(), len(tables.mentions))],
-    }
-    with store.write() as db:
-        for name, rows in plain.items():
-            db.conn.execute(f"DELETE FROM {name}")
-            if rows:
-                db.conn.executemany(f"INSERT INTO {name} VALUES ({_marks(rows[0])})", rows)
-        db.conn.execute("INSERT INTO mention_search (mention_search) VALUES ('delete-all')")
-        db.conn.executemany(
-            "INSERT INTO mention_search (rowid, confirmed, unconfirmed, context) VALUES (?, ?, ?, ?)",
-            tables.search,
-        )
+    claim_id: int
+    second_id: int
+    tier: str
+    scope: str  # JSON: where both apply
+    text: str | None = None  # the claim as shown; None is the whole passage
+    chance: float | None = None  # that both passages state it; None where no model read them
 
 
 @contextmanager
@@ -89,18 +65,30 @@ def fingerprint(store: Store) -> str | None:
     return row[0] if row else None
 
 
+def basis(store: Store) -> str:
+    """JSON: the rules and models that built the index."""
+    row = store.row("SELECT basis FROM fact_index")
+    return row[0] if row else "{}"
+
+
 def size(store: Store) -> int:
+    """How many mentions a question is searched in."""
     row = store.row("SELECT mentions FROM fact_index")
     return row[0] if row else 0
 
 
 def pages(store: Store) -> list[IndexedPage]:
-    return [IndexedPage(*row) for row in store.rows("SELECT * FROM fact_pages")]
+    return [IndexedPage(*row) for row in store.rows(f"SELECT {_PAGE} FROM fact_pages")]
 
 
 def page(store: Store, url: str) -> IndexedPage | None:
-    row = store.row("SELECT * FROM fact_pages WHERE url = ?", [url])
+    row = store.row(f"SELECT {_PAGE} FROM fact_pages WHERE url = ?", [url])
     return IndexedPage(*row) if row else None
+
+
+def page_scopes(store: Store) -> list[dict[str, str]]:
+    sql = "SELECT json_extract(survey, '$.scope') FROM fact_pages WHERE survey NOT NULL AND NOT aside"
+    return [json.loads(row[0]) for row in store.rows(sql)]
 
 
 def listed(store: Store, status: str) -> list[Fact]:
@@ -111,8 +99,8 @@ def listed(store: Store, status: str) -> list[Fact]:
 def confirmed_texts(store: Store) -> set[str]:
     """Every wording that is confirmed, whether or not it heads a listed fact."""
     rows = store.rows(
-        "SELECT text FROM mentions WHERE id IN (SELECT claim_id FROM confirmations)"
-        " AND id NOT IN (SELECT mention_id FROM disputes)"
+        "SELECT coalesce(c.text, m.text) FROM confirmations c JOIN mentions m ON m.id = claim_id"
+        " WHERE claim_id NOT IN (SELECT mention_id FROM disputes)"
     )
     return {row[0] for row in rows}
 
@@ -121,46 +109,75 @@ def confirmed_ids(store: Store) -> set[int]:
     return {row[0] for row in store.rows("SELECT DISTINCT claim_id FROM confirmations")}
 
 
+def linked_ids(store: Store) -> list[tuple[int, int]]:
+    return [(row[0], row[1]) for row in store.rows("SELECT DISTINCT claim_id, second_id FROM confirmations")]
+
+
 def counts(store: Store) -> dict[str, int]:
     return {row[0]: row[1] for row in store.rows("SELECT status, count(*) FROM facts GROUP BY status")}
 
 
 def term_counts(store: Store, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
     """In how many mentions, and in how many documents, each known term stands."""
-    rows = store.rows(
-        "SELECT t.* FROM json_each(?) j JOIN fact_terms t ON term = j.value", [json.dumps(list(terms))]
+    sql = (
+        "SELECT sum(instr(' ' || json_extract(reading, '$[0]') || ' ', ' ' || ?1 || ' ') > 0),"
+        " count(DISTINCT coalesce(document, url)) FROM mention_search"
+        " JOIN mentions m ON m.id = mention_search.rowid JOIN fact_pages USING (url)"
+        " WHERE mention_search MATCH ?2"
     )
-    return {row[0]: (row[1], row[2]) for row in rows}
+    found = {term: store.rows(sql, [term, _anything([term])])[0] for term in terms}
+    return {term: (row[0], row[1]) for term, row in found.items() if row[1]}
 
 
 def spellings(store: Store, words: Iterable[str]) -> dict[str, tuple[str, int]]:
     """How the documents write each known lower-case word, and how often."""
-    rows = store.rows(
-        "SELECT w.* FROM json_each(?) j JOIN fact_words w ON word = j.value", [json.dumps(list(words))]
+    sql = (
+        "SELECT word, spelling, max(uses) FROM json_each(?) j"
+        " JOIN fact_spellings ON word = j.value GROUP BY word"
     )
-    return {row[0]: (row[1], row[2]) for row in rows}
+    return {row[0]: (row[1], row[2]) for row in store.rows(sql, [json.dumps(list(set(words)))])}
 
 
 def having(store: Store, terms: Iterable[str], column: Column) -> set[int]:
-    """The mentions that have any of `terms` in that column of the search table."""
-    anything = " OR ".join('"{}"'.format(term.replace('"', "")) for term in terms)
-    if not anything:
+    """The mentions that have any of `terms` in that column."""
+    if not (anything := _anything(terms)):
         return set()
-    sql = "SELECT json_group_array(rowid) FROM mention_search WHERE mention_search MATCH ?"
-    return set(json.loads(store.rows(sql, [f"{column}: ({anything})"])[0][0]))
+    found = "SELECT rowid AS id FROM mention_search WHERE mention_search MATCH ?1"
+    sql = {
+        "context": found,
+        "unconfirmed": f"{found} EXCEPT SELECT claim_id FROM confirmations",
+        "confirmed": "SELECT claim_id AS id FROM confirmations"
+        f" WHERE claim_id IN ({found}) OR second_id IN ({found})",
+    }[column]
+    query = f"{'context' if column == 'context' else 'own'}: ({anything})"
+    return set(json.loads(store.rows(f"SELECT json_group_array(id) FROM ({sql})", [query])[0][0]))
+
+
+def vectors(store: Store, *, aside: bool = False) -> list[tuple[int, bytes]]:
+    sql = (
+        "SELECT v.* FROM mention_vectors v JOIN mentions USING (id)"
+        " JOIN fact_pages USING (url) WHERE aside = ?"
+    )
+    return [(row[0], row[1]) for row in store.rows(sql, [aside])]
 
 
 def mentions(store: Store, ids: Iterable[int]) -> list[tuple[MentionRow, IndexedPage]]:
     sql = (
-        "SELECT m.*, p.* FROM json_each(?) j JOIN mentions m ON m.id = j.value JOIN fact_pages p USING (url)"
+        f"SELECT m.*, {_PAGE} FROM json_each(?) j"
+        " JOIN mentions m ON m.id = j.value JOIN fact_pages USING (url)"
     )
     return [(MentionRow(*row[:5]), IndexedPage(*row[5:])) for row in store.rows(sql, [json.dumps(list(ids))])]
 
 
-def confirmations(store: Store, claim_ids: Iterable[int]) -> list[tuple[int, int, str, str]]:
+def confirmed_on(store: Store, url: str) -> list[int]:
+    sql = "SELECT id FROM mentions WHERE url = ? AND id IN (SELECT claim_id FROM confirmations)"
+    return [row[0] for row in store.rows(sql, [url])]
+
+
+def links(store: Store, claim_ids: Iterable[int]) -> list[Link]:
     """Best first for each claim."""
     sql = "SELECT c.* FROM json_each(?) j JOIN confirmations c ON claim_id = j.value ORDER BY c.rowid"
-    return [tuple(row) for row in store.rows(sql, [json.dumps(list(claim_ids))])]
+    return [Link(*row) for row in store.rows(sql, [json.dumps(list(claim_ids))])]
 
 
 def disputes(store: Store, mention_ids: Iterable[int]) -> list[tuple[int, int, str]]:
@@ -168,14 +185,14 @@ def disputes(store: Store, mention_ids: Iterable[int]) -> list[tuple[int, int, s
     return [tuple(row) for row in store.rows(sql, [json.dumps(list(mention_ids))])]
 
 
-def _marks(row: Sequence[Any]) -> str:
-    return ", ".join("?" * len(row))
+def _anything(terms: Iterable[str]) -> str:
+    return " OR ".join('"{}"'.format(term.replace('"', "")) for term in terms)
 
 
 if not TYPE_CHECKING:
 
     def __getattr__(name):
         # Released names. The store lies below `crawler._moved`, so it cannot use `retired`.
-        if name not in ("replace", "events"):
+        if name not in ("Tables", "confirmations", "events", "replace"):
             raise AttributeError(name)
-        return getattr(import_module("api._released.fact_events"), name)
+        return getattr(import_module("api._released.fact_tables"), name)

@@ -149,6 +149,7 @@ def ruin_tables(path):
 
 
 def test_every_route_names_a_damaged_store(tmp_path, config):
+    Store(tmp_path / "evidence.db").close()  # a damaged store cannot be upgraded, and says so as it opens
     ruin_tables(tmp_path / "evidence.db")
     sections = ("", "/changes", "/pages", "/conflicts", "/chains", "/reports", "/sales", "/terms", "/crawl")
     paths = [

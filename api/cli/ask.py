@@ -63,7 +63,13 @@ async def _crawl_first(service: "Service") -> None:
     _note("The store is empty, so the sources are crawled first. This can take a few minutes.")
     try:
         with crawl_progress() as show:
-            outcome = await crawl(service.store.path, service.settings.crawl, service.settings.sources, show)
+            outcome = await crawl(
+                service.store.path,
+                service.settings.crawl,
+                service.settings.sources,
+                show,
+                models=service.settings.models,
+            )
     except SecondsourceError as error:
         if error.code != "crawl_running":
             raise

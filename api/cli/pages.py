@@ -31,7 +31,9 @@ def crawl(context: typer.Context, as_json: JsonFlag = False) -> None:
     if not settings.sources:
         raise ConfigError("There is nothing to crawl; add a [[sources]] section to the configuration.")
     with crawl_progress() as show:
-        outcome = asyncio.run(launch.crawl(settings.store.path, settings.crawl, settings.sources, show))
+        outcome = asyncio.run(
+            launch.crawl(settings.store.path, settings.crawl, settings.sources, show, models=settings.models)
+        )
     if as_json:
         print_json(outcome.as_json())
     else:
@@ -79,7 +81,7 @@ def accept(
     settings = settings_of(context)
     with Store(settings.store.path) as store:
         accepted = history.accept(store, url)
-        rebuild(store, settings.sources)
+        rebuild(store, settings.sources, settings.models)
     if as_json:
         print_json({"url": accepted.url, "version_id": accepted.version_id, "outcome": accepted.outcome})
     else:

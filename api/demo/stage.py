@@ -56,7 +56,9 @@ async def staged(sites: dict[str, Pages], port: int) -> AsyncIterator[tuple[Stag
 
 
 async def _crawl(service: Service) -> CrawlOutcome:
-    return await crawl(service.store.path, service.settings.crawl, service.settings.sources)
+    return await crawl(
+        service.store.path, service.settings.crawl, service.settings.sources, models=service.settings.models
+    )
 
 
 class _Server(uvicorn.Server):

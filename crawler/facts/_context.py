@@ -15,7 +15,8 @@ NOT_CURRENT = re.compile(
     r"(?i)out of scope|non-goals?|\bfuture\b|deprecated|obsolete|not supported|unsupported|roadmap|changelog"
     r"|version history|coming soon|misconception|\bmyths?\b|: <\w+>|mistakes|anti-?patterns?|rejected"
     r"|propos(?:al|ed)|\bplanned|not (?:yet|adopted|implemented|true|recommended)|no longer|superseded"
-    r"|withdrawn|out.of.date|discontinued|\bretired\b|\b(?:old|previous|former|earlier) (?:behavio|version|way)"
+    r"|withdrawn|out.of.date|discontinued|\bretired\b"
+    r"|\b(?:old|previous|former|earlier) (?:behavio|version|way)"
     r"|\b(?:legacy|outdated|archived?|historical|removed|incorrect|wrong|false claims?|hypothetical"
     r"|wishlist)\b"
     r"|\b(?:(?:is|are) (?:false|untrue)|false statements?|formerly|used to (?:be|work)|worked)\b"
@@ -29,15 +30,21 @@ _DEAD = (
 _GONE = (
     rf"{_DEAD}|no longer|any ?more|used to (?:be|work)|phased out|(?:for|as a) reference only|since changed"
     r"|(?:was|were|been|now|got) (?:\w+ )?(?:removed|dropped|replaced|retired|changed|abandoned|abolished"
-    r"|reverted|rescinded|revoked|cancell?ed|rejected|disabled)|(?:removed|dropped|changed|ended) (?:in|since|as of)"
+    r"|reverted|rescinded|revoked|cancell?ed|rejected|disabled)"
+    r"|(?:removed|dropped|changed|ended) (?:in|since|as of)"
     r"|(?:is|are|was|were|be) (?:\w+ ){0,2}(?:incorrect|inaccurate|wrong|false|untrue|mistaken|retired|a myth"
-    r"|a mistake|a (?:\w+ )?mis(?:conception|understanding)|a (?:draft|proposal)|proposed|planned|hypothetical)"
-    r"|(?:not|never|n't|stopped being) (?:yet )?(?:been )?(?:true|so|correct|accurate|current|the case|maintained"
-    r"|implemented|shipped|adopted|in (?:effect|force)|appl(?:y|ied)|hold)"
+    r"|a mistake|a (?:\w+ )?mis(?:conception|understanding)"
+    r"|a (?:draft|proposal)|proposed|planned|hypothetical)"
+    r"|(?:not|never|n't|stopped being) (?:yet )?(?:been )?(?:true|so|correct|accurate|current|the case"
+    r"|maintained|implemented|shipped|adopted|in (?:effect|force)|appl(?:y|ied)|hold)"
     r"|(?:old|older|previous|earlier|former) (?:version|release|behaviou?r|edition)"
 )
-_PAGE = r"page|document|docs?|documentation|guide|article|specification|spec|post|site|file|content|repository"
-_AROUND = r"above|below|following|follows|preceding|foregoing|(?:previous|next|last) (?:para|sent|state|sec)\w+"
+_PAGE = (
+    r"page|document|docs?|documentation|guide|article|specification|spec|post|site|file|content|repository"
+)
+_AROUND = (
+    r"above|below|following|follows|preceding|foregoing|(?:previous|next|last) (?:para|sent|state|sec)\w+"
+)
 _OPENING = r"\W*(?:\[!\w+\] )?(?:[\w ]{1,24}[:,] )?(?:(?:but|note that|please note that|support for) )?"
 _POINTS = rf"(?:this|that|these|those|it|they|you(?: are|'re) \w+ing|(?:\w+ ){{0,3}}(?:{_AROUND}))\b"
 _WITHDRAWS = re.compile(
@@ -47,12 +54,18 @@ _WITHDRAWS = re.compile(
     rf"|{_PAGE}|section|feature|notice)\b))"
 )
 _OF_PAGE = re.compile(rf"(?i)\b(?:this|these) (?:\w+ )?(?:{_PAGE})s?\b|\byou(?: are|'re) \w+ing")
-_LOOKS_BACK = re.compile(rf"(?i){_OPENING}(?:this|that|it|these|they) (?:is|are|was|were|has|have|no|does|do)\b")
-_NAMES_THE_GONE = re.compile(rf"(?i)(.{{1,80}}?)\b(?:(?:is|are) (?:now )?(?:{_DEAD}|no longer)|(?:was|were|been) removed)")
+_LOOKS_BACK = re.compile(
+    rf"(?i){_OPENING}(?:this|that|it|these|they) (?:is|are|was|were|has|have|no|does|do)\b"
+)
+_NAMES_THE_GONE = re.compile(
+    rf"(?i)(.{{1,80}}?)\b(?:(?:is|are) (?:now )?(?:{_DEAD}|no longer)|(?:was|were|been) removed)"
+)
 _NAME = re.compile(r"[A-Z]+(?:-[A-Z]+)+|\w+_\w+|\b[a-z]+[A-Z]\w+|(?<!\w)/\w+")
 _ONE_VERSION = re.compile(rf"(?i){_OPENING}(?:{_POINTS}.*\b(?:only|applies|describes|covers)\b|v\d only\b)")
 _SETTING = re.compile(r"([\w. -]+): (.*)")
-_DOUBTS = re.compile(rf"(?i)(?=.*\b{_POINTS}).*(?:\b(?:not|no|never|none|was|were|old\w*|until|{_GONE})\b|n't)")
+_DOUBTS = re.compile(
+    rf"(?i)(?=.*\b{_POINTS}).*(?:\b(?:not|no|never|none|was|were|old\w*|until|{_GONE})\b|n't)"
+)
 
 
 def withdraws(notice: str) -> bool:
@@ -62,7 +75,9 @@ def withdraws(notice: str) -> bool:
         if value.lower() in ("false", "no", "null", ""):
             return False
         is_state = re.search(r"(?i)status|state|stage|lifecycle|tags?$|badge", key)
-        if re.search(rf"(?i)\b(?:{_DEAD}|draft|retired|removed|rejected|replaced by)\b", value if is_state else key):
+        if re.search(
+            rf"(?i)\b(?:{_DEAD}|draft|retired|removed|rejected|replaced by)\b", value if is_state else key
+        ):
             return True
     return any(_WITHDRAWS.match(sentence) for _, sentence in sentences(notice[: 4 * _LONGEST]))
 

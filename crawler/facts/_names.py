@@ -1,4 +1,4 @@
-"""Scope that only the whole corpus can tell: which networks and schemes there are, and which version owns a name."""
+"""Scope that only the whole corpus can tell: its networks and schemes, and which version owns a name."""
 
 import re
 from collections import defaultdict
@@ -28,7 +28,9 @@ class Names:
             for name, among in page.items():
                 versions[name].update(among)
         has_editions = len(set().union(*versions.values())) > 1
-        self.dates = {name: min(among) for name, among in versions.items() if has_editions and len(among) == 1}
+        self.dates = {
+            name: min(among) for name, among in versions.items() if has_editions and len(among) == 1
+        }
 
     def of_words(self, text: str, *, any_case: bool = False) -> dict[str, frozenset[str]]:
         """Pages write a network with a capital or in an identifier, so "near the limit" names none."""

@@ -7,10 +7,11 @@ from typing import Literal, NamedTuple
 from crawler.facts.mentions import Mention
 from crawler.pages.settings import Source
 from crawler.reading import lexicon, scope
-from crawler.reading.conflicts import disagreement
+from crawler.reading.conflicts import disagreement, misplacement
 from crawler.reading.grammar import listed
 from crawler.reading.same import objection_to
 from crawler.reading.scope import Scope
+from crawler.web.addresses import registrable_domain
 
 # The share of a claim's plain words that its second source may lack, by how many telling terms they share.
 # An identifier counts as two. Names, values, negation, conditions and roles are never spared.
@@ -18,7 +19,7 @@ _SLACK = ((6, 0.45), (4, 0.34), (3, 0.25), (2, 0.2), (0, 0.0))
 _SPECIAL_SLACK = 0.26
 _PUBLISHER_SLACK = 0.5
 _IN_COLUMNS = lexicon.terms("required optional string number integer object boolean array")
-_DOMAIN = re.compile(r"[\w-]+\.(?:(?:com?|org|ac|gov)\.[a-z]{2}|[a-z]{2,})$")
+_ACCOUNT = re.compile(r"\b(?:github|gitlab)\.com/[\w.-]+")
 _NEAR_DUPLICATE = 0.85
 
 
@@ -34,28 +35,24 @@ def confirm(
     lacking = claim.statement.strict - second.statement.terms - second.known - _IN_COLUMNS
     if any(claim.statement.values.get(term) != "field" for term in lacking):
         return f"the second lacks {listed(lacking)}"
-    where = _shared_scope(claim, second)
+    where = shared_scope(claim, second)
     if where is None:
         return "their scopes differ"
-    if _stand_apart(claim, second):
+    if stand_apart(claim, second):
         return "each applies to a different corner of the protocol"
-    if _is_unmet(second, claim) or _is_unmet(claim, second):
+    if is_unmet(second, claim) or is_unmet(claim, second):
         return "one is introduced under a condition that the other is not"
-    has_number = any(shape.startswith("number") for shape in claim.statement.values.values())
-    if has_number and claim.columns and second.columns and claim.columns.isdisjoint(second.columns):
-        return "their tables have different columns"
-    if _are_of_two_things(claim, second):
-        return "their sections are about different things"
-    values = [value for value, shape in claim.statement.values.items() if shape != "version"]
+    if problem := misplaced(claim, second):
+        return problem
     is_official = claim_source.official and second_source.official
     if is_official:
         common = claim.statement.content & second.statement.terms
-        telling = len(common - lexicon.COMMONPLACE) + len(common.intersection(values)) + len(common) // 5
+        telling = len(common - lexicon.COMMONPLACE) + len(common & _values(claim)) + len(common) // 5
         slack = next(share for least, share in _SLACK if telling >= least) if len(common) > 2 else 0
         # A special case shares many words with the general one by chance.
-        if _corners(second) - _corners(claim):
+        if corners(second) - corners(claim):
             slack = min(slack, _SPECIAL_SLACK)
-    elif problem := _not_independent(claim, second, claim_source, second_source, values):
+    elif problem := not_independent(claim, second, claim_source, second_source):
         return problem
     else:
         # Words that only an independent page has are not put forward beside the specification's own.
@@ -67,16 +64,35 @@ def confirm(
 def conflict(a: Mention, b: Mention) -> str | None:
     """How two passages contradict each other in one scope. A narrower scope may override a wider one."""
     x, y = a.statement, b.statement
-    if all(one.content - other.terms - one.values.keys() - lexicon.UNITS for one, other in ((x, y), (y, x))):
+    elsewhere = misplacement(x, y)
+    if not elsewhere and all(
+        one.content - other.terms - one.values.keys() - lexicon.UNITS for one, other in ((x, y), (y, x))
+    ):
         return None
     if scope.shared(a.scope, b.scope) is None or a.premise != b.premise or _are_of_two_things(a, b):
         return None
     if any(a.scope.get(name) != b.scope.get(name) for name in ("scheme", "network", "extension")):
         return None
-    return disagreement(x, y)
+    return elsewhere or disagreement(x, y)
 
 
-def _shared_scope(a: Mention, b: Mention) -> Scope | None:
+def misplaced(claim: Mention, second: Mention) -> str | None:
+    """How the places where two passages stand give the same words different meanings."""
+    has_number = any(shape.startswith("number") for shape in claim.statement.values.values())
+    # A cell that holds only a number needs its column's name. One that tells of a number does not.
+    has_number &= any(
+        len(cell.split()) < 6 and re.search(r"\d", cell) for cell in claim.text.split(" | ")[1:]
+    )
+    if has_number and claim.columns and second.columns and claim.columns.isdisjoint(second.columns):
+        return "their tables have different columns"
+    return "their sections are about different things" if _are_of_two_things(claim, second) else None
+
+
+def _values(claim: Mention) -> set[str]:
+    return {value for value, shape in claim.statement.values.items() if shape != "version"}
+
+
+def shared_scope(a: Mention, b: Mention) -> Scope | None:
     if a.mechanisms & b.mechanisms and "scheme" in a.scope and "scheme" in b.scope:
         # A section on a named mechanism describes that mechanism, whichever scheme borrows it.
         schemes = {"scheme": a.scope["scheme"] | b.scope["scheme"]}
@@ -85,7 +101,7 @@ def _shared_scope(a: Mention, b: Mention) -> Scope | None:
     return scope.shared(a.scope, b.scope)
 
 
-def _is_unmet(conditional: Mention, other: Mention) -> bool:
+def is_unmet(conditional: Mention, other: Mention) -> bool:
     """Whether the line that introduces a passage sets a condition of which the other knows nothing."""
     unmet = conditional.premise - other.premise - other.statement.terms - other.known
     return 2 * len(unmet) > bool(other.premise) * len(conditional.premise) or bool(unmet & {"may", "should"})
@@ -101,15 +117,15 @@ def _are_of_two_things(a: Mention, b: Mention) -> bool:
     )
 
 
-def _stand_apart(a: Mention, b: Mention) -> bool:
+def stand_apart(a: Mention, b: Mention) -> bool:
     """Each is the narrower in some way, such as a network and a transport, and their words differ."""
-    ours, theirs = _corners(a), _corners(b)
+    ours, theirs = corners(a), corners(b)
     common = a.statement.content & b.statement.content
     is_close = len(common - lexicon.COMMONPLACE) >= 3 or not common.isdisjoint(a.statement.values)
     return bool(ours - theirs and theirs - ours) and not is_close
 
 
-def _corners(mention: Mention) -> set[str]:
+def corners(mention: Mention) -> set[str]:
     return {
         name
         for name, values in mention.scope.items()
@@ -118,17 +134,17 @@ def _corners(mention: Mention) -> set[str]:
 
 
 def _owner(publisher: str) -> str:
-    """Two hosts of one domain are one publisher."""
-    domain = _DOMAIN.search(publisher.casefold())
-    return domain[0] if domain else publisher.casefold()
+    """Two hosts or folders of one domain are one publisher. On a code host, each account is one."""
+    account = _ACCOUNT.search(publisher.casefold())
+    return account[0] if account else registrable_domain(publisher)
 
 
-def _not_independent(
-    claim: Mention, second: Mention, claim_source: Source, second_source: Source, values: list[str]
+def not_independent(
+    claim: Mention, second: Mention, claim_source: Source, second_source: Source
 ) -> str | None:
     if _owner(claim_source.publisher) == _owner(second_source.publisher):
         return "they have one publisher, which is not official"
-    if not values:
+    if not _values(claim):
         return "an independent publisher confirms only a value or a date"
     topic = claim.statement.content - claim.statement.values.keys() - lexicon.UNITS - lexicon.BOUNDS
     subject = claim.statement.agent & topic

@@ -4,6 +4,7 @@ import re
 import string
 from array import array
 from collections.abc import Sequence
+from typing import NamedTuple
 from zlib import crc32
 
 from crawler.pages.settings import Source
@@ -11,10 +12,35 @@ from crawler.text.model import Text
 
 # Editions of one specification share 0.75 or more of their runs, and different documents under 0.3.
 COPY_OVERLAP = 0.6
+_EDITION_OVERLAP = 0.05  # is enough for two pages with one name and one title
 _RUN = 5
 _ENDING = re.compile(r"(?:/index|/readme)?(?:\.(?:mdx?|html?|txt))?/?$", re.IGNORECASE)
 _EDITION = re.compile(r"(?<![A-Za-z0-9])v\d+(?![A-Za-z0-9.])")
 _NOT_WORDS = string.punctuation.encode() + bytes(range(128, 256))
+
+
+class Likeness(NamedTuple):
+    """What tells one document from another."""
+
+    declared: str
+    title: str
+    runs: "array[int]"
+
+
+def likeness(url: str, text: Text, sources: Sequence[Source]) -> Likeness:
+    return Likeness(declared_document(url, sources), text.title.casefold(), runs(text))
+
+
+def are_one(a: Likeness, b: Likeness) -> bool:
+    """Copies, or editions: a page that has been rewritten or moved keeps its title or its name."""
+    if a.declared == b.declared:
+        return True
+    same_title = bool(a.title) and a.title == b.title
+    same_name = len({re.sub(r".*/|[-_]", "", page.declared.lower()) for page in (a, b)}) == 1
+    enough = (
+        _EDITION_OVERLAP if same_title and same_name else COPY_OVERLAP / 2 if same_title else COPY_OVERLAP
+    )
+    return overlap(a.runs, b.runs) >= enough
 
 
 def address(url: str) -> str:

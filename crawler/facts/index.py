@@ -1,57 +1,77 @@
-"""Build the fact index from the current pages, and list what it holds."""
+"""Keep the fact index up with the current pages, and list what it holds."""
 
 import json
-import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import xxhash
 
-from crawler.facts import _blame
-from crawler.facts.grouping import Links, groups, link
-from crawler.facts.library import Library
-from crawler.facts.mentions import Mention
+from crawler._moved import retired
+from crawler.facts import _blame, _update
+from crawler.facts._plan import Plan, Survey
 from crawler.pages.settings import Source, source_of
-from crawler.reading import scope
+from crawler.reading.models import Models, load
+from crawler.reading.settings import ModelSettings
 from crawler.text.model import Text
-from store import changes, facts, snapshots
+from store import _indexing, changes, facts, snapshots
+from store._indexing import WORD as WORD
 from store.database import Store
-from store.facts import Fact, IndexedPage, MentionRow, Tables
+from store.facts import Fact, IndexedPage
 
 # Raise this whenever the same pages could give another index.
-RULES_VERSION = "1"
-WORD = re.compile(r"[A-Za-z]\w*(?:-\w+)*")
+RULES_VERSION = "2"
+_ROLES = ("embed", "entail")
+
+if not TYPE_CHECKING:
+    __getattr__ = retired("fact_library")
 
 
-def rebuild(store: Store, sources: Sequence[Source]) -> bool:
-    """False if the index already matches the pages, the sources and the rules."""
+def rebuild(store: Store, sources: Sequence[Source], models: ModelSettings | None = None) -> bool:
+    """Reads only what has changed. False if the index already matches pages, sources, rules and models."""
+    reader = load(models or ModelSettings())
+    basis = json.dumps({"rules": RULES_VERSION, "models": reader.revisions(*_ROLES) if reader else {}})
+    while (outcome := _attempt(store, sources, reader, basis)) is None:
+        pass
+    return outcome
+
+
+def is_read_by(store: Store, models: Models) -> bool:
+    """Whether these models built the index. If not, the next crawl builds it anew."""
+    return bool(json.loads(facts.basis(store)).get("models") == models.revisions(*_ROLES))
+
+
+def _attempt(store: Store, sources: Sequence[Source], models: Models | None, basis: str) -> bool | None:
+    """None if another process changed the index meanwhile."""
     with facts.one_index(store):
         current = {snapshot.url: snapshot for snapshot in snapshots.current(store)}
-        newest_change = changes.newest_id(store)
-    versions = [(url, snapshot.version_id) for url, snapshot in current.items()]
-    described = [source.model_dump(mode="json", exclude={"token"}) for source in sources]
-    inputs = json.dumps([RULES_VERSION, versions, newest_change, described])
-    fingerprint = xxhash.xxh3_128_hexdigest(inputs.encode())
-    if fingerprint == facts.fingerprint(store):
-        return False
-
-    @lru_cache(maxsize=16)
-    def text_of(url: str) -> Text:
-        return Text.restore(*snapshots.text_parts(store, current[url].version_id))
-
-    listed = [(url, source) for url in current if (source := source_of(url, sources))]
-    library = Library(listed, text_of, sources)
-    tables = tabulate(library)
-    tables.fact_pages = [
-        IndexedPage(
-            url, current[url].version_id, current[url].body_sha256, " ".join(library.originals.get(url, ()))
+        newest_change, built = changes.newest_id(store), facts.fingerprint(store)
+        versions = [(url, snapshot.version_id) for url, snapshot in current.items()]
+        described = [source.model_dump(mode="json", exclude={"token"}) for source in sources]
+        fingerprint = xxhash.xxh3_128_hexdigest(
+            json.dumps([basis, versions, newest_change, described]).encode()
         )
-        for url, _ in listed
-    ]
-    with _blame.recording(store, newest_change):
-        facts.swap(store, fingerprint, tables)
+        if fingerprint == built:
+            return False
+
+        @lru_cache(maxsize=16)
+        def text_of(url: str) -> Text:
+            return Text.restore(*snapshots.text_parts(store, current[url].version_id))
+
+        stored = _indexing.surveys(store) if facts.basis(store) == basis else {}
+        known = {url: Survey(**json.loads(survey)) for url, survey in stored.items()}
+        listed = [(url, source, version) for url, version in versions if (source := source_of(url, sources))]
+        plan = Plan(listed, text_of, sources, known)
+        pages = [
+            IndexedPage(url, version, current[url].body_sha256, " ".join(plan.originals[url]))
+            for url, _, version in listed
+        ]
+        update = _update.prepare(store, plan, known, pages, models)
+    with store.write():
+        if facts.fingerprint(store) != built:
+            return None
+        with _blame.recording(store, newest_change):
+            _update.commit(store, update, fingerprint, basis)
     return True
 
 
@@ -81,85 +101,6 @@ def impact(store: Store, url: str, old_sha256: str | None, new_sha256: str | Non
     change_id = None if old_sha256 == new_sha256 else changes.leading_to(store, url, new_sha256 or "")
     found = changes.events(store, [change_id] if change_id else [])
     return {name: [e.text for e in found if e.effect == name] for name in ("made", "broke", "conflicted")}
-
-
-def tabulate(library: Library) -> Tables:
-    found, links, tables = library.mentions, link(library), Tables()
-    uses: Counter[str] = Counter()
-    documents: dict[str, set[str]] = defaultdict(set)
-    spellings: Counter[str] = Counter()
-    for index, mention in enumerate(found):
-        own = mention.statement.terms
-        tables.mentions.append(
-            MentionRow(index, mention.url, mention.text, _json(mention.scope), _reading(mention))
-        )
-        pooled = own.union(*(found[other].statement.terms for other, _ in links.seconds.get(index, ())))
-        columns = (" ".join(pooled), "") if index in links.seconds else ("", " ".join(own))
-        tables.search.append((index, *columns, " ".join(mention.context | mention.nearby)))
-        uses.update(own)
-        spellings.update(WORD.findall(mention.text))
-        for term in own.union(
-            mention.context, (f"scope:{value}" for value in mention.scope.get("version", ()))
-        ):
-            documents[term].add(library.pages[mention.url].document)
-    tables.fact_terms = [(term, uses[term], len(among)) for term, among in documents.items()]
-    tables.fact_words = list(
-        {w.lower(): (w.lower(), w, n) for w, n in reversed(spellings.most_common())}.values()
-    )
-    for index, seconds in links.seconds.items():
-        tables.confirmations += [(index, other, tier, _json(where)) for other, (tier, where) in seconds]
-    tables.disputes = [(index, rival, reason) for index, (rival, reason) in links.disputes.items()]
-    for index, members, (tier, where) in sorted(groups(library, links)):
-        quotes = [_quote(found[member]) for member in (index, *members)]
-        tables.facts.append(Fact("confirmed", found[index].text, tier, scope.shown(where), quotes))
-    tables.facts += _conflicts(found, links)
-    return tables
-
-
-def _conflicts(found: list[Mention], links: Links) -> list[Fact]:
-    """One for each pair of values at issue, with every passage that takes a side."""
-    merged: dict[frozenset[str], Fact] = {}
-    for (a, b), reason in sorted(links.conflicts.items()):
-        first, second = found[a].statement, found[b].statement
-        ours, theirs = (
-            {v: shape for v, shape in x.values.items() if v not in y.terms}
-            for x, y in ((first, second), (second, first))
-        )
-        shapes = set(ours.values()) & set(theirs.values())
-        key = frozenset(value for value, shape in (ours | theirs).items() if shape in shapes)
-        if all(map(str.isdigit, key)):  # bare numbers do not tell one subject from another
-            key |= first.content & second.content
-        where = scope.shown({**found[a].scope, **found[b].scope})
-        fact = merged.setdefault(key, Fact("conflict", found[a].text, None, where, [], reason))
-        fact.quotes.extend(
-            quote for quote in (_quote(found[a]), _quote(found[b])) if quote not in fact.quotes
-        )
-    return list(merged.values())
-
-
-def _reading(mention: Mention) -> str:
-    statement = mention.statement
-    sets = (
-        statement.terms,
-        statement.content,
-        statement.agent,
-        statement.key,
-        mention.context,
-        mention.nearby,
-        mention.mechanisms,
-        statement.line,
-    )
-    return json.dumps(
-        [*(" ".join(terms) for terms in sets), statement.values, mention.stands_alone, mention.offset]
-    )
-
-
-def _json(where: scope.Scope) -> str:
-    return json.dumps(scope.shown(where))
-
-
-def _quote(mention: Mention) -> dict[str, str]:
-    return {"quote": mention.text, "url": mention.url}
 
 
 def _as_json(fact: Fact) -> dict[str, Any]:

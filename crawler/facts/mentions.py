@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from crawler.facts import _context
-from crawler.reading import lexicon, scope
+from crawler.reading import _cuts, lexicon, scope
 from crawler.reading.scope import Scope
 from crawler.reading.statement import Statement, read
 from crawler.text.model import BlockKind, Passage, Text
@@ -18,7 +18,7 @@ _DIRECTIONS = re.compile(
     r"(?i)(?:(?:for [\w -]+, )?see|define how|document how|learn more|check out|explore|next,|join|full "
     r"|install|for (?:more|questions)|here(?:'s| is))\b"
     r"|the examples? |this (?:page|guide|document|section|example|quickstart|folder)\b|.*\?$"
-    r"|[^.]*: (?:see|refers? to) "
+    r"|[^.]*: (?:see|refer to) "
 )
 _LEANS_ON_OTHERS = re.compile(
     r"(?i)(?:[\w ]+: )?(?:this(?! scheme| extension)|these|those|that|it|its|they|their|both|such|otherwise"
@@ -36,7 +36,9 @@ _NO_SUBJECT = re.compile(
 )
 _CONDITIONAL = re.compile(r"(?i)(?:when|if|unless) (?!to )")
 _UNFINISHED = re.compile(r"(?i)(?:if|when|upon|for|after|before|once) (?:[^,(]|\([^()]*\))*$")
-_ONLY_NAMES = re.compile(r"(?:[A-Z][\w/-]* )+[A-Z][a-z]+|(?:[^\s,:]+, )+\S+|The (?:\S+ ){1,4}(?:extension|scheme)\.")
+_ONLY_NAMES = re.compile(
+    r"(?:[A-Z][\w/-]* )+[A-Z][a-z]+|(?:[^\s,:]+, )+\S+|The (?:\S+ ){1,4}(?:extension|scheme)\."
+)
 _THIS = re.compile(r"\b[Tt]his (scheme|extension)\b")
 _TICKS = re.compile(r"[✅❌]|— \| —")
 _VERSION_COLUMN = re.compile(r"[vV]\d\b")
@@ -68,8 +70,16 @@ class Mention:
 
     @property
     def setting(self) -> str:
-        """Its page's title and nearest heading, which a model reads before it."""
-        return " > ".join(dict.fromkeys((*self.headings[:1], *self.headings[-1:])))
+        return setting(self.headings)
+
+    def shown(self, wording: str) -> str:
+        """The text of a claim that is cut from it."""
+        return _cuts.shown(wording, self.text, self.lead) if self.kind == "row" else wording
+
+
+def setting(headings: tuple[str, ...]) -> str:
+    """A page's title and the nearest heading, which a model reads before a passage."""
+    return " > ".join(dict.fromkeys((*headings[:1], *headings[-1:])))
 
 
 def mentions(url: str, text: Text, skipping: Container[str] = ()) -> list[Mention]:
@@ -85,14 +95,14 @@ def mentions(url: str, text: Text, skipping: Container[str] = ()) -> list[Mentio
         mention
         for paragraph in paragraphs
         for mention in _of_paragraph(
-            url, text.title, page_scope, versions.get(paragraph[0].offset, {}), paragraph, skipping
+            url, text, page_scope, versions.get(paragraph[0].offset, {}), paragraph, skipping
         )
         if mention.offset not in gone
     ]
 
 
 def _of_paragraph(
-    url: str, title: str, page_scope: Scope, told: Scope, paragraph: list[Passage], skipping: Container[str]
+    url: str, page: Text, page_scope: Scope, told: Scope, paragraph: list[Passage], skipping: Container[str]
 ) -> Iterator[Mention]:
     if all(passage.text in skipping for passage in paragraph):
         return
@@ -103,7 +113,7 @@ def _of_paragraph(
         return
     outer = dict(page_scope)
     for heading in (*first.headings, *first.frame):
-        outer |= scope.of_heading(heading)
+        outer |= _of_heading(heading, page)
     outer |= {**scope.of_tab(first.label), **told}
     around = scope.within(outer, scope.of_heading(first.lead)) if first.kind == "item" else outer
     context = _terms(*first.headings, first.intro, first.lead)
@@ -113,7 +123,7 @@ def _of_paragraph(
         if len(paragraph) > 1
         else frozenset()
     )
-    headings = tuple(dict.fromkeys(filter(None, (title, *first.headings))))
+    headings = tuple(dict.fromkeys(filter(None, (page.title, *first.headings))))
     labels = (*first.frame, first.label, first.lead[:MAX_QUOTE] if first.kind == "item" else "")
     for before, passage in zip((None, *paragraph), paragraph, strict=False):
         if (
@@ -141,13 +151,22 @@ def _of_paragraph(
                         stands_alone=_stands_alone(passage.text, statement)
                         and all(name in around for name in _THIS.findall(passage.text)),
                         headings=headings,
-                        lead=(before.text if before else first.lead)[-MAX_QUOTE:],
+                        lead=(before.text if before else first.lead)[:MAX_QUOTE],
                         labels=tuple(filter(None, (*labels, first.text[:40] if before else ""))),
                         kind=first.kind,
                     )
         if passage is first and len(paragraph) > 1:
             # "On Solana, …" sets the scope of the sentences that follow it.
             around = scope.within(around, scope.of_heading(passage.text[:40]))
+
+
+def _of_heading(heading: str, page: Text) -> Scope:
+    """In "Retries on Timeouts", a plural that the page also writes in small letters is no network."""
+    where = scope.of_heading(heading)
+    name = min(where.get("network", [""]))
+    if name.endswith("s") and name not in scope.NETWORKS and re.search(rf" {name}?[ .,]", page.body):
+        return {dimension: values for dimension, values in where.items() if dimension != "network"}
+    return where
 
 
 def _readings(passage: Passage) -> Iterator[tuple[str, Scope]]:
@@ -203,15 +222,15 @@ def _stands_alone(text: str, statement: Statement) -> bool:
         _LEANS_ON_OTHERS.match(text)
         or _NO_SUBJECT.match(text)
         or _ONLY_NAMES.fullmatch(text)
-        or said < 3
-        or (text.endswith(":") and (not statement.values or _UNFINISHED.match(text)))
+        or said + bool(statement.is_row and statement.values) < 3
+        or (text.endswith(":") and (_UNFINISHED.match(text) or not (statement.values or said > 6)))
     ):
         return False
     if statement.values or statement.key or statement.is_row:
         return (
             len(statement.content) >= 3
             or text.endswith(".")
-            or (statement.is_row and said > 3)
+            or (statement.is_row and (said > 3 or bool(statement.values)))
             or "header" in statement.values.values()
         )
     is_sentence = text.endswith(".") or any(clause.modal or clause.negations for clause in statement.clauses)

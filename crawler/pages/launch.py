@@ -8,6 +8,7 @@ from pathlib import Path
 from crawler.child import Message, only_one, run_child
 from crawler.pages.outcome import CrawlOutcome, Progress, SourceOutcome
 from crawler.pages.settings import CrawlSettings, Source
+from crawler.reading.settings import ModelSettings
 from store import runs
 from store.database import Store
 from store.errors import SecondsourceError, StoreError
@@ -24,6 +25,7 @@ async def crawl(
     on_progress: Callable[[Progress], object] | None = None,
     *,
     job_name: str | None = None,
+    models: ModelSettings | None = None,
 ) -> CrawlOutcome:
     """Crawl every source, or only those whose `job` is `job_name`.
 
@@ -43,6 +45,7 @@ async def crawl(
             "crawl": crawl_settings.model_dump(),
             "sources": [_with_secrets(source) for source in sources],
             "only": [source.name for source in sources if source.job in names],
+            "models": str(models.folder) if models and models.folder else None,
         }
         try:
             outcome = await _in_child(job, lock, on_progress) if job["only"] else CrawlOutcome([])

@@ -13,11 +13,14 @@ _OPENER = re.compile(
     r"(?:\[!\w+\] |(?:A|Note|NOTE|Important|IMPORTANT|Tip|Warning): |(?:For example|To mitigate this), )+"
 )
 # What follows one of these is a remark of its own.
-_REMARK = re.compile(r"; |(?<!e\.g)\. (?=[A-Z])| ?— ?| [-–] |, (?:which|so|see) | because | so that | \((?:see|e\.g\.)")
+_REMARK = re.compile(
+    r"; |(?<!e\.g)\. (?=[A-Z])| ?— ?| [-–] |, (?:which|so|see) | because | so that | \((?:see|e\.g\.)"
+)
 # What follows one of these tells how or why, or gives cases.
 _DETAIL = re.compile(
     r",? (?:including|such as|containing|instead of|rather than|via|using|through|by \w+ing|without \w+ing"
     r"|to (?:prevent|avoid|ensure|enable|allow|reduce)) |, (?:and|then|with|\w+ing) | \((?=[^()]*\)\W*$)"
+    r"| (?:with|and) (?:an?|the) "
 )
 # What follows one of these narrows a noun. A definition stays true without it, and a rule does not.
 _MODIFIER = re.compile(r",? (?:that|which|where|for|from|with|used|in) | \(|: ")
@@ -26,12 +29,16 @@ _OVERRULES = re.compile(r"(?i)\b(?:but|except|unless|however|although|otherwise|
 _LIMITS = re.compile(r"(?i)\b(?:if|when|whenever|once|until|only|provided|while|before|after|either|not)\b")
 _OPENS_LIMIT = re.compile(r"(?i)\W*(?:if|when|once|until|only|provided|or|for|on|in|not|never)\b")
 _RESTRICTS = re.compile(r"(?i)\b(?:no|not|never|cannot|only|either|both|between|reject\w*|fail\w*)\b|n't")
-_SUPPOSES = re.compile(r"(?i)(?:[\w ]{1,30}: )?(?:if|when|once|unless|upon|after|before|while|for|to|on|in|with) ")
+_SUPPOSES = re.compile(
+    r"(?i)(?:[\w ]{1,30}: )?(?:if|when|once|unless|upon|after|before|while|for|to|on|in|with) "
+)
 _IN_LIST = re.compile(r", (?!and |then |which |where |with |including |such )(?!\w+ing )|, \w+ing [^,]* or ")
 _OPEN_CLAUSE = re.compile(r"\b(?:that|which|who|how|to|is the) \w+$|\bfollowing\b")
 _NEED_MORE = lexicon.FUNCTION_WORDS | lexicon.MODALS.keys() | lexicon.CONDITIONS.keys()
 _ENDS_AS_LIST = re.compile(r", (?:\S+ ){0,3}\S+$")
-_ATTRIBUTE = re.compile(r"(?i)(?:string|number|integer|object|boolean|array|uint\d+)\S*|required|optional|yes|no")
+_ATTRIBUTE = re.compile(
+    r"(?i)(?:string|number|integer|object|boolean|array|uint\d+)\S*|required|optional|yes|no"
+)
 
 
 @lru_cache(maxsize=20_000)
@@ -50,7 +57,7 @@ def shown(cut: str, passage: str, header: str) -> str:
         return cut
     wanted, kept = cut.split(_CELLS), list[str]()
     for cell, name in zip(cells, names, strict=True):
-        if len(kept) < len(wanted) and _is_from(wanted[len(kept)], cell):
+        if len(kept) < len(wanted) and _is_of_cell(wanted[len(kept)], cell):
             kept.append(name)
     return cut + _COLUMNS.format(_CELLS.join(kept))
 
@@ -61,8 +68,22 @@ def bare(claim: str) -> str:
     return row if found and _CELLS in row and names.endswith(")") else claim
 
 
-def _is_from(part: str, cell: str) -> bool:
-    return part == cell or (" " in part and part in cell)
+def as_prose(text: str) -> str:
+    """The models have seen few tables."""
+    return text.replace(_CELLS, ": ", 1).replace(_CELLS, ", ")
+
+
+def is_from(claim: str, quote: str) -> bool:
+    """All that can be told without the page, which alone knows a row's columns."""
+    if _CELLS not in quote:
+        return claim in cuts(quote)
+    cells = iter(quote.split(_CELLS))
+    parts = bare(claim).split(_CELLS)
+    return len(parts) > 1 and all(any(_is_of_cell(part, cell) for cell in cells) for part in parts)
+
+
+def _is_of_cell(part: str, cell: str) -> bool:
+    return part == cell or part in _of_sentence(cell, describes=True)
 
 
 def _keeps(part: scope.Scope, whole: scope.Scope) -> bool:
@@ -105,7 +126,7 @@ def _is_whole(head: str, tail: str, kind: re.Pattern[str]) -> bool:
         return False  # the main clause has not come yet
     if kind is _REMARK:
         return "—" not in head + tail[2:]  # a pair of dashes interrupts a sentence
-    if _IN_LIST.match(tail) or (tail.startswith(", and") and _ENDS_AS_LIST.search(head)):
+    if _IN_LIST.match(tail) or (tail.startswith((", and", " and")) and _ENDS_AS_LIST.search(head)):
         return False
     # "It is sent via X" needs its X, and "A, including B, is C" needs its C.
     later = tail.lower().replace(",", " ").split()
@@ -118,7 +139,9 @@ def _of_row(row: str) -> Iterator[str]:
     """Its first cell goes with the second or the longest, unless a cell that is left out limits them."""
     key, *cells = row.split(_CELLS)
     for index, cell in enumerate(cells):
-        others = " ".join(other for other in cells[:index] + cells[index + 1 :] if not _ATTRIBUTE.fullmatch(other))
+        others = " ".join(
+            other for other in cells[:index] + cells[index + 1 :] if not _ATTRIBUTE.fullmatch(other)
+        )
         is_limited = _LIMITS.search(others) or _OVERRULES.search(others) or "❌" in others
         if is_limited or _ATTRIBUTE.fullmatch(cell) or (index and len(cell) < max(map(len, cells))):
             continue

@@ -1,8 +1,23 @@
 """When two passages are one fact but for a value, a negation or a MUST."""
 
+import re
+
 from crawler.reading import lexicon
 from crawler.reading.same import objection_to
 from crawler.reading.statement import Statement, read
+
+PLACES = lexicon.terms("body header query cookie")
+_PLACE = re.compile(r"(?i) in (?:the|an?) (?:[\w-]+ ){0,2}?(body|header|query string|cookie)\W*$")
+
+
+def misplacement(a: Statement, b: Statement) -> str | None:
+    """Whether two statements are one fact but for the part of a message that they put something in."""
+    ours, theirs = _PLACE.search(a.text), _PLACE.search(b.text)
+    if not (ours and theirs) or ours[1].lower() == theirs[1].lower():
+        return None
+    x, y = read(a.text[: ours.start()]), read(b.text[: theirs.start()])
+    is_one = len(x.content & y.content) > 2 and not (objection_to(x, y) and objection_to(y, x))
+    return "they put it in different parts of the message" if is_one else None
 
 
 def disagreement(a: Statement, b: Statement) -> str | None:

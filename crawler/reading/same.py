@@ -4,6 +4,7 @@ Overlap alone proves nothing, since conflicting sentences share more words than 
 check below looks for one way in which two similar passages can differ, and the first that finds one decides.
 """
 
+import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -19,6 +20,7 @@ from crawler.reading.grammar import (
 )
 from crawler.reading.statement import Statement, near_pairs, read
 
+_DOER = re.compile(r"\b(?:was|were) \w+ed by ")
 _NOTHING: frozenset[str] = frozenset()
 
 _ONLY = lexicon.term_of("only")
@@ -68,27 +70,28 @@ def _objections(
     stated = source.label.union(
         map(lexicon.term_of, source.attributes.values()), *(clause.terms for clause in source.clauses)
     )
-    # A heading such as "Gas sponsoring" stands for the name gasSponsoring.
-    titled = {
-        t.term
-        for t in claim.tokens
-        if t.shape == "field" and len(t.parts) > 2 and source_context >= set(t.parts[1:])
-    }
     unsaid = claim.content - stated
-    missing = unsaid - source_context - source.terms - titled
+    missing = unsaid - source_context - source.terms - titled(claim, source_context)
     added = (
         source.content - claim.terms - claim_context - set(map(lexicon.term_of, claim.attributes.values()))
     )
     yield from _omissions(claim, unsaid, missing, added, slack)
-    yield from _coincidences(source, claim, claim.content - unsaid, missing, added)
-    yield from _entry_differences(source, claim)
-    yield from _replacements(source, claim, unsaid - source_context)
-    yield from _rival_values(source, claim, claim_context)
+    yield from coincidences(source, claim, claim.content - unsaid, missing, added)
+    yield from entry_differences(source, claim)
+    yield from replacements(source, claim, unsaid - source_context)
+    yield from rival_values(source, claim, claim_context)
     yield from stance_differences(source, claim)
     yield from condition_differences(source, claim, source_context, claim_context)
     yield from role_differences(source, claim)
     yield from order_differences(source, claim)
-    yield from _restrictions(source, claim, added, is_twin=not missing)
+    yield from reversals(source, claim)
+    yield from restrictions(source, claim, added, is_twin=not missing)
+
+
+def titled(claim: Statement, context: frozenset[str]) -> set[str]:
+    """A heading such as "Gas sponsoring" stands for the name gasSponsoring."""
+    fields = (token for token in claim.tokens if token.shape == "field" and len(token.parts) > 2)
+    return {token.term for token in fields if context >= set(token.parts[1:])}
 
 
 def _omissions(
@@ -103,12 +106,16 @@ def _omissions(
         slack = 0
     if len(missing) > slack * len(claim.content) or len(unsaid) > max(slack, 0.34) * len(claim.content):
         yield f"the source lacks {listed(unsaid)}"
+    yield from contrasts(missing, added)
+
+
+def contrasts(missing: frozenset[str], added: frozenset[str]) -> Iterator[str]:
     for contrast in lexicon.CONTRASTS:
         if missing & contrast and added & contrast:
             yield f"the source has {listed(added & contrast)} in place of {listed(missing & contrast)}"
 
 
-def _coincidences(
+def coincidences(
     source: Statement,
     claim: Statement,
     common: frozenset[str],
@@ -129,13 +136,13 @@ def _coincidences(
     telling = common - lexicon.COMMONPLACE
     if len(telling) < 2 and not common & claim.values.keys() and (missing or len(added) > 1):
         yield "they share only words that most passages have"
-    if len(added) > 1 and _cohesion(source, claim) < (0.5 if len(telling) >= 4 else 0.65):
+    if len(added) > 1 and cohesion(source, claim) < (0.5 if len(telling) >= 4 else 0.65):
         yield "the claim's words are scattered through the source"
     if len(added) > (3 if len(telling) >= 3 else 2 if claim.values else 1.2) * len(claim.content):
         yield "the source is mostly about something else"
 
 
-def _entry_differences(source: Statement, claim: Statement) -> Iterator[str]:
+def entry_differences(source: Statement, claim: Statement) -> Iterator[str]:
     if (
         source.key
         and claim.key
@@ -160,7 +167,7 @@ def _entry_differences(source: Statement, claim: Statement) -> Iterator[str]:
             yield f"one says {value} and the other {source.attributes[name]}"
 
 
-def _cohesion(source: Statement, claim: Statement) -> float:
+def cohesion(source: Statement, claim: Statement) -> float:
     """The share of the claim's neighbouring words that are near each other in the source too."""
     line = [term for term in claim.line if term in source.line]
     near = near_pairs(source.line, 3)
@@ -172,7 +179,7 @@ def _cohesion(source: Statement, claim: Statement) -> float:
     return sum(pairs) / len(pairs) if pairs else 0
 
 
-def _replacements(source: Statement, claim: Statement, unsaid: frozenset[str]) -> Iterator[str]:
+def replacements(source: Statement, claim: Statement, unsaid: frozenset[str]) -> Iterator[str]:
     """A word of the claim in whose place the source has another."""
     gaps = [
         gap
@@ -223,7 +230,7 @@ def _neighbours(statement: Statement) -> dict[str, set[tuple[str, str]]]:
     return found
 
 
-def _rival_values(source: Statement, claim: Statement, claim_context: frozenset[str]) -> Iterator[str]:
+def rival_values(source: Statement, claim: Statement, claim_context: frozenset[str]) -> Iterator[str]:
     """With two values of one shape in the source, nothing shows which of them the claim's words go with."""
     segments: dict[int, set[str]] = {}
     for clause in source.clauses:
@@ -245,8 +252,8 @@ def _rival_values(source: Statement, claim: Statement, claim_context: frozenset[
                 yield f"the source also gives {rival!r}"
 
 
-def _restrictions(source: Statement, claim: Statement, added: frozenset[str], is_twin: bool) -> Iterator[str]:
-    """Words that the source adds, and that narrow or overturn what it shares with the claim."""
+def reversals(source: Statement, claim: Statement) -> Iterator[str]:
+    """Words that the source adds, and that overturn what it shares with the claim."""
     for clause in source.clauses:
         overturning = clause.terms & lexicon.REVERSING - claim.terms
         if (
@@ -255,6 +262,10 @@ def _restrictions(source: Statement, claim: Statement, added: frozenset[str], is
             and 2 * len(clause.terms & claim.content) >= min(len(claim.content), 4)
         ):
             yield f"the source adds {listed(overturning)}"
+
+
+def restrictions(source: Statement, claim: Statement, added: frozenset[str], is_twin: bool) -> Iterator[str]:
+    """Words that the source adds, and that narrow what it shares with the claim."""
     added -= source.key | (source.agent & lexicon.PARTIES)
     if not added or source.is_row:
         return
@@ -262,6 +273,8 @@ def _restrictions(source: Statement, claim: Statement, added: frozenset[str], is
     places = [index for index, term in enumerate(line) if term in added]
     first, last = places[0], places[-1]
     is_one_phrase = is_twin and claim.content.isdisjoint(line[first:last])
+    if _DOER.search(source.text) and " by " not in claim.text and "by" in line[max(first - 2, 0) : first]:
+        return  # to say who did it narrows nothing
     if (line[0] in _LIMITING and first <= 2) or (
         is_one_phrase and not _only_goes_on(line, first, last, claim)
     ):

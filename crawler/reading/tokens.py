@@ -29,7 +29,8 @@ _VERSION = re.compile(r"\b[Vv]ersion (?=\d+\b(?!\.\d))")
 _STANDARD = r"(?i:eip|erc|caip|sep|rfc|iso|bip)"
 _PIECE = re.compile(
     rf"""https?://[^\s)"',]*[^\s)"',.]|\b{_STANDARD}[- ]?\d+\b(?!:)|(?<![\w/])[/@]\.?\w[\w./:-]*(?<![.:])
-    |"[\w./-]+"|(?<![\w)])-?\$?\d+(?:,\d{{3}})*(?:\.\d+)*%?(?!\w)|\w+(?:::?[\w<*][\w>*/+=-]*)+
+    |"[\w./-]+"|(?<![\w)])-?\$?\d+(?:,\d{{3}})*(?:\.\d+)*(?:\^-?\d+)?%?(?!\w)
+    |\w+(?:::?[\w<*][\w>*/+=-]*)+
     |\w+(?:[-.]\w+)*|'s\b|->|--|!=|[-,;:()|—→<>≠✅❌]""",
     re.VERBOSE,
 )
@@ -39,7 +40,7 @@ _SHAPES = (
     ("path", r"/.+"),
     ("package", r"@.+"),
     ("version", r"[vV]\d+"),
-    ("number", r"-?\$?\d[\d,.]*%?"),
+    ("number", r"-?\$?\d[\d,.]*(?:\^-?\d+)?%?"),
     ("address", r"0x[0-9a-fA-F]+|(?=.*\d)[A-Za-z0-9]{26,}"),
     ("chain", r"\w+:.+"),
     ("header", r"[A-Z]+(?:-[A-Z]+)+|[A-Z](?:-[A-Z]\w*)+"),
@@ -48,6 +49,7 @@ _SHAPES = (
     ("label", r"[A-Za-z]+-?\d\w*(?:\.\d+)*"),
 )
 _SHAPE = re.compile("|".join(f"(?P<{shape}>{pattern})" for shape, pattern in _SHAPES))
+_WHOLE = re.compile(r"^([^.]+)\.0+(?=%?$)")  # 8.0 is 8, but 1.10 may be a version after 1.9
 _HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MARKS = (
     lexicon.FUNCTION_WORDS | lexicon.NEGATORS | lexicon.MODALS.keys() | lexicon.CONDITIONS.keys() | {"'s"}
@@ -127,7 +129,7 @@ def _value(piece: str, shape: str) -> Token:
     if shape == "address" and not term.startswith("0x"):
         term = piece  # only hexadecimal ignores case
     elif shape == "number":
-        term = term.replace(",", "")
+        term = _WHOLE.sub(r"\1", term.replace(",", ""))
     elif shape == "chain":
         namespace, _, reference = term.partition(":")
         return Token(term, "value", f"{namespace}:", (reference,) if reference.isdigit() else ())

@@ -40,7 +40,13 @@ class _Crawl:
         from crawler.pages.launch import crawl
 
         try:
-            await crawl(service.store.path, service.settings.crawl, service.settings.sources, self._note)
+            await crawl(
+                service.store.path,
+                service.settings.crawl,
+                service.settings.sources,
+                self._note,
+                models=service.settings.models,
+            )
         except SecondsourceError as error:
             # A crawl that is under way already does what was asked, and the page shows that one.
             if error.code != "crawl_running":

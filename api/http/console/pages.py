@@ -130,7 +130,7 @@ def _index(service: Service, run_id: int) -> None:
     ok = False
     try:
         with _indexing:
-            rebuild(service.store, service.settings.sources)
+            rebuild(service.store, service.settings.sources, service.settings.models)
         ok = True
     finally:
         runs.finish(service.store, run_id, ok)

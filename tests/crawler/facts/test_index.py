@@ -165,13 +165,15 @@ def test_a_publisher_that_is_not_official_cannot_confirm_itself(first, second, c
     assert statuses(pages, sources) == [("confirmed", "publisher-confirmed")] * confirms
 
 
-def test_a_row_of_versions_is_a_claim_only_when_every_column_is_confirmed():
+def test_a_row_of_versions_gives_a_claim_for_each_column_that_is_confirmed():
     row = "Ticket Header | X-TICKET | GATE-TICKET"
     pages = {"guide.md": page("g", f"| Aspect | V1 | V2 |\n|-|-|-|\n| {row} |")}
     pages["v1/a.md"] = page("a", "Clients send the ticket in the X-TICKET header.")
-    assert statuses(pages) == []
+    first = ("Ticket Header | X-TICKET (columns: Aspect | V1)", "v1")
+    assert [(fact.text, fact.scope["version"]) for fact in facts_of(pages)] == [first]
     pages["v2/b.md"] = page("b", "Clients send the ticket in the GATE-TICKET header.")
-    assert [(fact.text, fact.scope["version"]) for fact in facts_of(pages)] == [(row, "v1"), (row, "v2")]
+    second = ("Ticket Header | GATE-TICKET (columns: Aspect | V2)", "v2")
+    assert [(fact.text, fact.scope["version"]) for fact in facts_of(pages)] == [first, second]
 
 
 def test_among_the_real_documents_only_the_editions_are_copies():

@@ -1,0 +1,126 @@
+"""Code's half of "does this passage state this claim?" when a model reads the two as well.
+
+`same` must refuse whatever it cannot prove. Here a model answers for synonyms and word order, so code objects
+only to what models miss: values, names, obligation, negation, conditions and roles.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from crawler.reading import grammar, lexicon, same
+from crawler.reading._odds import Signals
+from crawler.reading.conflicts import disagreement
+from crawler.reading.statement import Statement
+
+_OWN_SHARE = 0.5  # of the claim's words, the least that the source must have
+_SHARE = 0.6  # with its headings
+_TWINS = 0.7  # of their words, in order
+_UPPER_BOUND = lexicon.terms("atmost maximum")
+_LOWER_BOUND = lexicon.terms("atleast minimum")
+_METHOD = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b")
+_FIELD = re.compile(r"(?:\w+\.)*([a-z]\w*)(?: \(\w+\))?(?::| \|) ")
+_END = re.compile(r"\b(from|to) (?:the |an? )?(\w+)")
+
+
+def is_near(source: Statement, claim: Statement, source_context: frozenset[str]) -> bool:
+    """A quick first test."""
+    own = claim.content & source.terms
+    return len(own) >= max(2, _OWN_SHARE * len(claim.content)) and len(
+        own | claim.content & source_context
+    ) >= _SHARE * len(claim.content)
+
+
+def compare(
+    source: Statement, claim: Statement, source_context: frozenset[str], claim_context: frozenset[str]
+) -> Signals | str:
+    """How closely the source follows the claim, or an objection that no model can overrule."""
+    if not is_near(source, claim, source_context):
+        return "they share too few words"
+    stated = source.label.union(
+        map(lexicon.term_of, source.attributes.values()), *(clause.terms for clause in source.clauses)
+    )
+    stated = stated.union(*(bound for bound in (_UPPER_BOUND, _LOWER_BOUND) if bound & stated))
+    unsaid = claim.content - stated
+    missing = unsaid - source_context - source.terms - same.titled(claim, source_context)
+    added = source.content - claim.terms - claim_context
+    if objection := next(_objections(source, claim, source_context, claim_context, missing, added), None):
+        return objection
+    size = len(claim.content)
+    return {
+        "one_for_another": 0 < len(missing) <= 2 and 0 < len(added) <= 2,
+        "nothing_missing": not missing,
+        "nothing_added": not added,
+        "phrasing": same.cohesion(source, claim),
+        "shared_values": min(len(claim.values), 2),
+        "same_place": len(source_context & claim_context) / (len(source_context | claim_context) or 1),
+        "shared_telling": math.log(1 + len(claim.content & source.terms - lexicon.COMMONPLACE)),
+        "stated": 1 - len(unsaid) / size,
+        "stated_or_implied": 1 - len(missing) / size,
+        "telling_words_missing": len(missing - lexicon.COMMONPLACE),
+        "party_missing": bool(missing & lexicon.PARTIES),
+        "subject_missing": bool(missing.intersection(claim.line[:1])),
+        "length": math.log(size),
+        "source_is_about_it": len(claim.content & source.content) / len(source.content),
+        "same_entry": bool(claim.key & source.key),
+        "only_claim_is_entry": bool(claim.key and not source.key),
+        "by_chance": any(same.coincidences(source, claim, claim.content - unsaid, missing, added)),
+    }
+
+
+def _objections(
+    source: Statement,
+    claim: Statement,
+    source_context: frozenset[str],
+    claim_context: frozenset[str],
+    missing: frozenset[str],
+    added: frozenset[str],
+) -> Iterator[str]:
+    if needed := missing & claim.strict - lexicon.PARTIES:
+        yield f"the source lacks {grammar.listed(needed)}"
+    if missing & lexicon.PARTIES and added & lexicon.PARTIES:
+        yield "they name other parties"
+    if (methods := set(_METHOD.findall(source.text))) and set(_METHOD.findall(claim.text)) - methods:
+        yield "they name other methods"
+    if len({field[1] for one in (source, claim) if (field := _FIELD.match(one.text))}) > 1:
+        yield "they describe different fields"
+    ours, theirs = (set(_END.findall(one.text.lower())) for one in (claim, source))
+    if any(("to" if way == "from" else "from", end) in theirs - ours for way, end in ours - theirs):
+        yield "they go opposite ways"
+    if _foretells(source) != _foretells(claim):
+        yield "only one tells of what is to come"
+    yield from same.contrasts(missing, added)
+    yield from same.replacements(source, claim, missing)
+    yield from same.restrictions(source, claim, added, is_twin=not missing)
+    yield from same.entry_differences(source, claim)
+    yield from same.reversals(source, claim)
+    yield from same.rival_values(source, claim, claim_context)
+    yield from grammar.stance_differences(source, claim)
+    yield from grammar.condition_differences(source, claim, source_context, claim_context)
+    yield from grammar.role_differences(source, claim)
+    yield from grammar.order_differences(source, claim)
+
+
+def _foretells(statement: Statement) -> bool:
+    """ "The server will respond" tells how things go, and "v1 will be removed" how they will be."""
+    is_habit = statement.terms & lexicon.PARTIES or any(clause.condition for clause in statement.clauses)
+    return " will " in statement.text and not is_habit
+
+
+def parting(source: Statement, whole: Statement, cut: Statement) -> str | None:
+    """How a source departs from the passage that a claim is cut from. A cut must not hide a disagreement."""
+    ours, theirs = ([token.term for token in one.tokens] for one in (whole, source))
+    missing, added = whole.terms - source.terms, source.terms - whole.terms
+    are_twins = SequenceMatcher(None, ours, theirs, False).ratio() >= _TWINS
+    if are_twins and set(ours) - set(theirs) and set(theirs) - set(ours):
+        return "the two passages begin alike and go on otherwise"
+    after = ours[len(cut.tokens) : len(cut.tokens) + 1]
+    goes_on_alike = theirs[: len(cut.tokens) + 1] == [*(token.term for token in cut.tokens), *after]
+    if goes_on_alike and missing & whole.values.keys() and added & source.values.keys():
+        return "the two passages begin alike and go on to other values"
+    if missing & lexicon.UNITS and added & lexicon.UNITS:
+        return "they give different units"
+    if any(source.attributes.get(name, value) != value for name, value in whole.attributes.items()):
+        return "they differ in a field's type, or in whether it is required"
+    return disagreement(source, whole) or next(grammar.order_differences(source, whole), None)
