@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from crawler.chain.settings import ChainsSettings
     from crawler.pages.live import LiveFetcher
     from crawler.pages.settings import CrawlSettings, Source
+    from crawler.reading.settings import ModelSettings
     from store.database import Store
 
 
@@ -23,6 +24,8 @@ class Settings(Protocol):
     def crawl(self) -> "CrawlSettings": ...
     @property
     def chains(self) -> "ChainsSettings": ...
+    @property
+    def models(self) -> "ModelSettings": ...
     @property
     def limits(self) -> Limits: ...
 

@@ -1,6 +1,7 @@
 """The contract brief-verified/1 as pure functions. `judge` alone decides whether a brief passes.
 
-It believes no claim's `status`: each one marked confirmed is checked again from its evidence.
+It believes no claim's `status`: the evidence of each one marked confirmed must have the form that its tier
+needs. Whether two quotes state one fact takes their pages, and is for `crawler.facts` to judge.
 """
 
 import hashlib
@@ -82,8 +83,8 @@ def lacks(claim: Claim, documents: Mapping[str, str] | None, is_official: IsOffi
     if claim.tier == "onchain-confirmed":
         return _nodes_lack(claim)
     quotes = _quotes(claim)
-    if len(quotes) != len(claim.evidence) or claim.text not in [quote.quote for quote in quotes]:
-        return "its text is not one of its quotes"
+    if len(quotes) != len(claim.evidence) or not is_cut(claim.text, quotes):
+        return "its text is not cut from one of its quotes"
     pairs = [(a, b) for a, b in combinations(quotes, 2) if _two_documents(a, b, documents)]
     if not pairs:
         return "it is not quoted from two different documents"
@@ -142,6 +143,12 @@ def stands_in(quote: QuoteEvidence, body: str) -> bool:
 
 def _quotes(claim: Claim) -> list[QuoteEvidence]:
     return [evidence for evidence in claim.evidence if evidence.kind == "quote"]
+
+
+def is_cut(text: str, quotes: Sequence[QuoteEvidence]) -> bool:
+    from crawler.reading import _cuts  # on-chain briefs need none of its imports
+
+    return any(text == quote.quote or _cuts.is_from(text, quote.quote) for quote in quotes)
 
 
 def _unfetched(claim: Claim, bodies: Mapping[str, str], arrived_at: str) -> list[str]:

@@ -44,6 +44,7 @@ class BriefMaker:
                 live,
                 arrived=arrived,
                 deadline=time.monotonic() + allowed,  # the one-time imports are not the origin's delay
+                models=settings.models,
             )
             answer = draft.claims[0].text if draft.claims else ""
         else:

@@ -6,13 +6,15 @@ from collections.abc import Iterable, Sequence
 
 from api.briefs.answers.candidates import Indexed, Second
 from api.briefs.model import Claim, QuoteEvidence, Selectors
-from crawler.facts import audit, documents
+from crawler.facts import _context, audit, documents
 from crawler.facts.confirm import conflict
 from crawler.facts.mentions import Mention
 from crawler.pages.live import FetchFailed, LiveFetcher, LivePage
 from crawler.pages.settings import Source, source_of
 from crawler.reading import scope
+from crawler.reading.models import Models
 from crawler.text.extract import EXTRACTOR_VERSION
+from crawler.text.model import Text
 from store import facts, snapshots
 from store.clock import iso
 from store.database import Store
@@ -37,13 +39,16 @@ class LivePages:
         stale_after: float,
         arrived: float,
         deadline: float,
+        models: Models | None = None,
     ) -> None:
         self.pages: dict[str, LivePage] = {}
         self.faults: dict[str, str] = {}  # why each page cannot be quoted
-        self._store, self._sources, self._live = store, sources, live
+        self._store, self._sources, self._live, self._models = store, sources, live, models
         self._stale_after, self._arrived, self._deadline = stale_after, arrived, deadline
         self._fetches: dict[str, asyncio.Task[None]] = {}
         self._changed: dict[str, list[Mention]] = {}  # the passages of pages that differ from the index
+        self._indexed: dict[str, Text] = {}  # those pages as the index read them
+        self._news: dict[Indexed, frozenset[str]] = {}
 
     def is_usable(self, url: str) -> bool:
         if url not in self.faults and url not in self._fetches:
@@ -58,6 +63,29 @@ class LivePages:
 
     def is_slow(self, url: str) -> bool:
         return url in self._fetches and not self._fetches[url].done()
+
+    def costs_no_wait(self, mention: Indexed) -> bool:
+        """Its page has come and is as it was around it, or no page has been asked for yet."""
+        has_come = mention.url in self.pages and not self.news_around(mention)
+        return has_come or (not self._fetches and self.is_usable(mention.url))
+
+    def has_lost(self, mention: Indexed) -> bool:
+        return mention.url in self.pages and self.quote(mention) is None
+
+    def news_around(self, mention: Indexed) -> frozenset[str]:
+        """What its page now says around it, and did not when the index read it."""
+        if mention.url not in self._changed:
+            return frozenset()
+        if mention not in self._news:
+            quote, now = self.quote(mention), self.pages[mention.url].text
+            before = _context.surroundings(self._indexed[mention.url], mention.offset)
+            self._news[mention] = _context.surroundings(now, quote.offset) - before if quote else frozenset()
+        return self._news[mention]
+
+    def must_reread(self, claim: Indexed, second: Second) -> bool:
+        """Whether `confirmed` may take a while."""
+        quotes = [quote for mention in (claim, second.mention) if (quote := self.quote(mention))]
+        return bool(self._changed) or self._sources_differ(quotes, second.tier)
 
     async def fetch(self, mentions: Iterable[Indexed], *, patient: bool) -> None:
         """All at once. Unless `patient`, it returns with time left to try a spare in place of a slow page."""
@@ -84,8 +112,10 @@ class LivePages:
                 return f"A quote no longer stands in {mention.url}."
             if original := self._changed_original(mention):
                 return f"{mention.url} is a copy of {original}, which has changed."
+            if any(map(_context.casts_doubt, self.news_around(mention))):
+                return f"New text around a quote in {mention.url} casts doubt on it."
             quotes.append(quote)
-        tier = second.tier
+        tier, text = second.tier, second.text or claim.text
         if (
             claim.url in self._changed
             or second.mention.url in self._changed
@@ -94,12 +124,14 @@ class LivePages:
             ours, theirs = (
                 (self.pages[m.url].url, self.pages[m.url].text, m.text) for m in (claim, second.mention)
             )
-            verdict = audit.rejudge(ours, theirs, self._sources, second.scope)
+            verdict = audit.rejudge(
+                ours, theirs, self._sources, second.scope, claim_text=text, models=self._models
+            )
             if isinstance(verdict, str):
                 return f"As they are now, {claim.url} and {second.mention.url} confirm nothing: {verdict}."
             tier = verdict.tier
         shown = scope.shown(second.scope) or None
-        return Claim(text=claim.text, status="confirmed", tier=tier, evidence=[*quotes], scope=shown)
+        return Claim(text=text, status="confirmed", tier=tier, evidence=[*quotes], scope=shown)
 
     def unconfirmed(self, mention: Indexed | Mention, note: str) -> list[Claim]:
         """The passage as a claim, if its page was fetched and still has it."""
@@ -152,9 +184,10 @@ class LivePages:
             self.faults[url] = f"{url} could not be fetched for this brief: {failure}."
             return
         if (page.url, page.version_id) != (url, indexed.version_id):
-            self._changed[url] = self._changed[page.url] = await asyncio.to_thread(
-                audit.page_mentions, page.url, page.text
-            )
+            found = await asyncio.to_thread(audit.page_mentions, page.url, page.text)
+            parts = snapshots.text_parts(self._store, indexed.version_id)
+            self._indexed[url] = self._indexed[page.url] = Text.restore(*parts)
+            self._changed[url] = self._changed[page.url] = found
         self.pages[url] = self.pages[page.url] = page
 
     def _sources_differ(self, quotes: list[QuoteEvidence], tier: str) -> bool:

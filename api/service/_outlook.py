@@ -24,12 +24,6 @@ _NODES_KEPT = 5.0  # so that free callers cannot spend the nodes' allowances
 _EXAMPLES_KEPT = 60.0
 _EXAMPLES_WAIT = 5.0
 _EXAMPLES, _TRIED = 4, 12
-# How to ask about each kind of name that the confirmed facts may hold.
-_ASKING = {
-    r"\b([A-Z]+(?:-[A-Z]+)+) header": "What does the {} header contain in x402?",
-    r"(?<!\S)(/[a-z]+) endpoint": "What does the {} endpoint do in x402?",
-    r"^([a-z]+[A-Z]\w+) \| ": "What is the {} field in x402?",
-}
 
 
 class Outlook(BaseModel):
@@ -101,18 +95,20 @@ class Outlooks:
         ).problems
 
     async def _spec_examples(self) -> None:
-        self._found = found = []
+        found: list[str] = []
+        self._found = found
         for question in (await asyncio.to_thread(self._candidates))[:_TRIED]:
             if len(found) < _EXAMPLES and await self._is_likely(question):
                 found.append(question)
 
     def _candidates(self) -> list[str]:
         """About the names that the confirmed facts use most, each kind of name in turn."""
+        from api.briefs.answers._nearby import ASKING
         from crawler.facts import index
 
         texts = [fact["text"] for fact in index.listing(self._service.store) if fact["status"] == "confirmed"]
         ranked = []
-        for pattern, wording in _ASKING.items():
+        for pattern, wording in ASKING.items():
             names = Counter(name for text in texts for name in re.findall(pattern, text))
             ranked += [(rank, wording.format(name)) for rank, (name, _) in enumerate(names.most_common())]
         return [SUPPORTED["x402_spec"][1], *(question for _, question in sorted(ranked))] if texts else []

@@ -2,18 +2,27 @@
 
 import json
 from array import array
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from api.briefs.answers.question_words import RELATED
 from api.briefs.model import Tier
-from crawler.reading import scope
+from crawler.facts import _rows
+from crawler.facts._listing import overrides
+from crawler.facts._names import Names
+from crawler.facts._seconding import SURE
+from crawler.facts.mentions import setting
+from crawler.reading import _cuts, scope
 from crawler.reading.scope import Scope
-from crawler.reading.statement import near_pairs
+from crawler.reading.statement import near_pairs, read
 from store import facts
 from store.database import Store
+
+if TYPE_CHECKING:
+    from crawler.reading._vectors import Vectors
 
 # How much of a question's word a passage accounts for when a heading has it, or it has only a related word.
 HEADING_SHARE = 0.8
@@ -44,6 +53,21 @@ class Indexed:
     stands_alone: bool
     offset: int
     page: facts.IndexedPage
+    headings: tuple[str, ...] = ()  # the page's title first
+    lead: str = ""  # its table's header row, its list's opening line, or the sentence before it
+    kind: str = "paragraph"
+
+    @property
+    def setting(self) -> str:
+        return setting(self.headings)
+
+    def cut_to(self, claim: str) -> "Indexed":
+        """As if the passage said no more than this claim, which is cut from it."""
+        if (wording := _cuts.bare(claim)) == self.text:
+            return self
+        said = read(wording)
+        parts = {"terms": said.terms, "content": said.content, "agent": said.agent, "key": said.key}
+        return replace(self, text=wording, line=" ".join(said.line), values=said.values, **parts)  # type: ignore[arg-type]
 
     @cached_property
     def pairs(self) -> frozenset[frozenset[str]]:
@@ -59,6 +83,8 @@ class Second(NamedTuple):
     mention: Indexed
     tier: Tier
     scope: Scope  # where both passages apply
+    text: str | None = None  # the claim that both state; None is the first passage whole
+    chance: float = 1
 
 
 @dataclass(eq=False)
@@ -67,6 +93,12 @@ class Candidate:
     seconds: list[Second] = field(default_factory=list)  # best first
     rival: Indexed | None = None  # a passage that conflicts with it
     dispute: str = ""
+    likely: list[Second] = field(default_factory=list)  # `seconds`, and those that only an answer may rest on
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether its conflict leaves no other answer to the same question standing."""
+        return self.rival is not None and not overrides(self.mention.scope, self.rival.scope)
 
 
 class Index:
@@ -75,10 +107,17 @@ class Index:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._presence = lru_cache(maxsize=_TERMS_KEPT)(self._read_presence)
+        self._counts = lru_cache(maxsize=_TERMS_KEPT)(lambda term: facts.term_counts(store, [term]))
         self._candidates: dict[int, Candidate] = {}
 
     def ranked(self, weights: Mapping[str, float], *, confirmed: bool, limit: int) -> Iterator[Candidate]:
         """Those that have most of the terms come first. A confirmed passage has its seconds' terms too."""
+        scores = self.scores(weights, confirmed=confirmed)
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+        for start in range(0, len(best), _BATCH):
+            yield from self.load(best[start : start + _BATCH])
+
+    def scores(self, weights: Mapping[str, float], *, confirmed: bool) -> dict[int, float]:
         scores: dict[int, float] = {}
         score = scores.get
         for term in sorted(weights):
@@ -86,9 +125,27 @@ class Index:
                 gain = share * weights[term]
                 for id in ids:
                     scores[id] = score(id, 0.0) + gain
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
-        for start in range(0, len(best), _BATCH):
-            yield from self._load(best[start : start + _BATCH])
+        return scores
+
+    def counts(self, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
+        """In how many mentions, and in how many documents, each known term stands."""
+        return {term: count for term in terms for count in self._counts(term).values()}
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(map(scope.parse, facts.page_scopes(self.store)))
+
+    @cached_property
+    def versions(self) -> dict[str, int]:
+        """How many pages are about each version as a whole."""
+        pages = map(scope.parse, facts.page_scopes(self.store))
+        return Counter(version for where in pages for version in where.get("version", ()))
+
+    @cached_property
+    def vectors(self) -> "Vectors":
+        from crawler.reading._vectors import Vectors
+
+        return Vectors(facts.vectors(self.store))
 
     def _read_presence(self, term: str, confirmed: bool) -> list[tuple[float, "array[int]"]]:
         """The mentions that have a term, by how much of it they account for."""
@@ -101,21 +158,29 @@ class Index:
             (HEADING_SHARE * RELATED_SHARE, RELATED.get(term, ()), True),
         ):
             ids = facts.having(self.store, terms, "context" if in_context else column) - seen
-            ids = ids & self._confirmed if confirmed else ids - self._confirmed
+            ids = ids & self.confirmed if confirmed else ids - self.confirmed
             found.append((share, array("I", sorted(ids))))
             seen |= ids
         return found
 
     @cached_property
-    def _confirmed(self) -> set[int]:
+    def seconded(self) -> dict[int, list[int]]:
+        """For each passage, the claims that it confirms."""
+        found: dict[int, list[int]] = {}
+        for claim, second in facts.linked_ids(self.store):
+            found.setdefault(second, []).append(claim)
+        return found
+
+    @cached_property
+    def confirmed(self) -> set[int]:
         return facts.confirmed_ids(self.store)
 
-    def _load(self, ids: list[int]) -> list[Candidate]:
-        if len(self._candidates) > _CANDIDATES_KEPT:
-            self._candidates.clear()
-        if new := [id for id in ids if id not in self._candidates]:
-            self._candidates |= _read(self.store, new)
-        return [self._candidates[id] for id in ids]
+    def load(self, ids: list[int]) -> list[Candidate]:
+        if len(kept := self._candidates) > _CANDIDATES_KEPT:
+            kept = self._candidates = {}
+        if new := [id for id in ids if id not in kept]:
+            kept |= _read(self.store, new)
+        return [kept[id] for id in ids]
 
 
 @lru_cache(maxsize=1)
@@ -128,13 +193,16 @@ def initials(name: str) -> str:
 
 
 def _read(store: Store, ids: list[int]) -> dict[int, Candidate]:
-    links, disputes = facts.confirmations(store, ids), facts.disputes(store, ids)
+    links, disputes = facts.links(store, ids), facts.disputes(store, ids)
     rows = facts.mentions(store, {*ids, *(link[1] for link in links), *(dispute[1] for dispute in disputes)})
     mentions = {row.id: _indexed(row, page) for row, page in rows}
     found = {id: Candidate(mentions[id]) for id in ids}
-    for claim, second, tier, where in links:
+    for claim, second, tier, where, text, chance in links:
         named: Tier = "official" if tier == "official" else "publisher-confirmed"
-        found[claim].seconds.append(Second(mentions[second], named, _scope(where)))
+        found[claim].likely.append(Second(mentions[second], named, _scope(where), text, chance or 1))
+    for candidate in found.values():
+        sure = (second for second in candidate.likely if second.chance >= SURE)
+        candidate.seconds = sorted(sure, key=lambda second: -len(second.text or ""))
     for id, rival, reason in disputes:
         found[id].rival, found[id].dispute = mentions[rival], reason
     return found
@@ -142,21 +210,31 @@ def _read(store: Store, ids: list[int]) -> dict[int, Candidate]:
 
 @lru_cache(maxsize=_CANDIDATES_KEPT)  # one copy, however many claims and builds have it
 def _indexed(row: facts.MentionRow, page: facts.IndexedPage) -> Indexed:
-    *joined, line, values, stands_alone, offset = json.loads(row.reading)
-    sets = dict(
-        zip(("terms", "content", "agent", "key", "context", "nearby", "mechanisms"), joined, strict=True)
+    reading = _rows.reading_of(row)
+    sets = ("terms", "content", "agent", "key", "context", "nearby", "mechanisms")
+    terms, content, agent, key, context, nearby, mechanisms = (
+        frozenset(getattr(reading, name).split()) for name in sets
     )
     return Indexed(
         id=row.id,
         url=row.url,
         text=row.text,
         scope=_scope(row.scope),
-        line=line,
-        values=values,
-        stands_alone=stands_alone,
-        offset=offset,
+        terms=terms,
+        content=content,
+        agent=agent,
+        key=key,
+        context=context,
+        nearby=nearby,
+        mechanisms=mechanisms,
+        line=reading.line,
+        values=reading.values,
+        stands_alone=reading.stands_alone,
+        offset=reading.offset,
         page=page,
-        **{name: frozenset(terms.split()) for name, terms in sets.items()},
+        headings=tuple(reading.headings),
+        lead=reading.lead,
+        kind=reading.kind,
     )
 
 

@@ -63,6 +63,7 @@ class Fit(NamedTuple):
     has: frozenset[str] = frozenset()  # the question's telling terms in it, its headings or its seconds
     says: frozenset[str] = frozenset()  # those of them, and of the scope asked for, that need no second
     narrower: int = 0  # in how many ways it is more specific than the question
+    is_of_kind: bool = True
 
 
 def fits(query: Query, found: Iterable[Candidate]) -> Iterator[Fit]:
@@ -70,7 +71,7 @@ def fits(query: Query, found: Iterable[Candidate]) -> Iterator[Fit]:
     room, shown = _SHORTLIST, _SHOWN
     for candidate in found:
         mention = candidate.mention
-        asked = _where_asked(query, mention)
+        asked = where_asked(query, mention)
         of_kind = answer_in(query, mention)
         if of_kind is not None and scope.shared(mention.scope, asked) is not None:
             yield _fit(query, candidate, asked, of_kind)
@@ -80,6 +81,13 @@ def fits(query: Query, found: Iterable[Candidate]) -> Iterator[Fit]:
             shown -= 1
             objection = f"it gives no {query.kind}" if of_kind is None else "it applies elsewhere"
             yield Fit(candidate, [], glance(query, mention) / 2, objection)
+
+
+def fit_of(query: Query, candidate: Candidate) -> Fit:
+    """Also for a passage that holds nothing of the kind asked for."""
+    of_kind = answer_in(query, candidate.mention)
+    found = _fit(query, candidate, where_asked(query, candidate.mention), of_kind or frozenset())
+    return found._replace(is_of_kind=of_kind is not None)
 
 
 def _fit(query: Query, candidate: Candidate, asked: Scope, of_kind: frozenset[str]) -> Fit:
@@ -134,7 +142,7 @@ def glance(query: Query, mention: Indexed) -> float:
     return _share(query, credits | _present(query, mention.terms), query.terms)
 
 
-def _where_asked(query: Query, mention: Indexed) -> Scope:
+def where_asked(query: Query, mention: Indexed) -> Scope:
     """A passage that says "only on EVM" answers whether something works on any other network."""
     if query.is_yes_or_no and _ONLY in mention.terms and mention.terms & scope.NETWORKS.keys():
         return {name: values for name, values in query.scope.items() if name != "network"}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_lowercase
 
+from api.briefs.answers.candidates import index_of
 from api.briefs.answers.question_words import EVERYDAY, KINDS, RELATED, REWORDINGS, SHAPES
 from crawler.facts.index import WORD
 from crawler.reading import lexicon, scope
@@ -83,9 +84,12 @@ def understand(question: str, store: Store) -> Query:
         reworded = pattern.sub(wording, reworded)
     found = [token for token in tokens(reworded) if token.kind != "mark" and token.shape != "version"]
     asked = {token.term for token in found}
-    counts = facts.term_counts(store, [*asked, *_VERSIONS])
+    index = index_of(store, facts.fingerprint(store))
+    counts = index.counts([*asked, *_VERSIONS])
     total = facts.size(store)
     where = dict(scope.of_words(text))
+    for name, values in index.names.of_words(text, any_case=True).items():
+        where[name] = values | where.get(name, frozenset())
     for name, pattern in _IN_QUESTIONS.items():
         if hit := pattern.search(lower):
             value = hit[hit.lastindex or 0]
@@ -101,9 +105,15 @@ def understand(question: str, store: Store) -> Query:
     compounds = re.findall(r"(?<=\s)[A-Z]\w+-[A-Z]\w+(?![\w-])", text)  # written as one name, so meant as one
     known = facts.spellings(store, map(str.lower, compounds))
     unknown += [name for name in compounds if name.lower() not in known and not scope.of_words(name)]
-    unknown += [version for version in where.get("version", ()) if f"scope:{version}" not in counts]
+    # A passage may name the version of anything, so whole pages tell the protocol's, if any do.
+    versions = index.versions or {name[6:]: counts[name][1] for name in _VERSIONS if name in counts}
+    unknown += [
+        version
+        for version in where.get("version", ())
+        if version not in versions and (f"scope:{version}" not in counts or version > max(versions))
+    ]
     names_version = "version" in where
-    if not names_version and (current := _current_version(counts)):
+    if not names_version and (current := _current_version(versions)):
         where["version"] = frozenset([current])
     # Words that name the scope say where to look, and the rest say for what.
     setting = scope.terms(where) | scope.NETWORKS.keys()
@@ -162,14 +172,14 @@ def _terms(word: str) -> set[str]:
     return {token.term for token in tokens(word)}
 
 
-def _current_version(counts: dict[str, tuple[int, int]]) -> str | None:
+def _current_version(pages: dict[str, int]) -> str | None:
     """The highest that two documents describe, so that one page about the next version does not move it."""
-    known = [(counts[name][1] > 1, name) for name in _VERSIONS if name in counts]
-    return max(known)[1].removeprefix("scope:") if known else None
+    return max(pages, key=lambda version: (pages[version] > 1, version), default=None)
 
 
 def _respelled(question: str, store: Store) -> str:
     shouting = question.isupper()
+    names_header = bool(re.search(r"(?i)(?<!which )(?<!what )header", question))
     written = {word.lower() for word in WORD.findall(question)}
     known = facts.spellings(store, written)
     strange = [
@@ -186,7 +196,7 @@ def _respelled(question: str, store: Store) -> str:
         elif lower in slips:
             word = next((slip for slip in sorted(slips[lower]) if _is_slight(lexicon.term_of(slip))), word)
         spelling = {**known, **intended}.get(word, (word if shouting or word != lower else match[0], 0))[0]
-        if "-" in word and spelling.isupper() and not (match[0].isupper() or "header" in question.lower()):
+        if "-" in word and spelling.isupper() and not (match[0].isupper() or names_header):
             return word  # sign-in-with-x is the extension, unless its header is asked about
         if "-" in word and not (match[0].islower() or shouting):
             return match[0]

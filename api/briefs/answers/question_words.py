@@ -19,6 +19,7 @@ EVERYDAY = terms(
     idea word string value values number option available involved responsible part case cases money
     duration does done doing happen happens exist rely relies depend affect differ difference needs require
     any all some more less most instead than way ways start finish itself own several various among besides
+    too very quite
     regarding concerning during stand refer express calculate compute derive formula publish release
     offered expect receive exact precise specifically general overall main basic simple normal typical usual
     quick briefly first same example detail behavior behaviour feature meant intended fit suit

@@ -16,7 +16,7 @@ _SAYS_NOTHING = lexicon.FILLERS | lexicon.LIGHT.keys() | scope.NETWORKS.keys()
 def related(query: Query, answer: Fit, found: list[Candidate], index: Index) -> list[Fit]:
     """Best first. `found` are the candidates that the question itself brought up."""
     mention = answer.candidate.mention
-    total, counts = facts.size(index.store), facts.term_counts(index.store, mention.content | mention.context)
+    total, counts = facts.size(index.store), index.counts(mention.content | mention.context)
     rarities = {term: rarity(term, uses, total) for term, (uses, _) in counts.items()}
     more = index.ranked(rarities, confirmed=True, limit=30)
     weights = {term: weight for term, weight in rarities.items() if term in mention.content}

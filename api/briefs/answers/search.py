@@ -1,12 +1,14 @@
 """Choose the fact that answers a question and the facts that bear on it, or say why there is none."""
 
-from dataclasses import dataclass, field
-
-from api.briefs.answers.candidates import Candidate, index_of
+from api.briefs.answers import _nearby
+from api.briefs.answers._selection import ALONE, NO_ANSWER, ONE_DOCUMENT
+from api.briefs.answers._selection import Selection as Selection
+from api.briefs.answers.candidates import Candidate, Index, index_of
 from api.briefs.answers.fit import SPECIAL_CASE, Fit, fits
-from api.briefs.answers.question import understand
+from api.briefs.answers.question import Query, understand
 from api.briefs.answers.related import is_same_fact, related
 from crawler.reading import lexicon, scope
+from crawler.reading.models import Models
 from store import facts
 from store.database import Store
 
@@ -17,16 +19,7 @@ _SPARE = 0.05  # another fact this close behind, with the same answer, can take 
 _EXPLAINED = 15
 
 
-@dataclass
-class Selection:
-    answers: list[Fit] = field(default_factory=list)  # best first; the rest are spares
-    related: list[Fit] = field(default_factory=list)
-    unconfirmed: Candidate | None = None  # the best passage, when no confirmed one answers
-    problem: str = ""
-    explanation: list[str] = field(default_factory=list)
-
-
-def select(question: str, store: Store) -> Selection:
+def select(question: str, store: Store, models: Models | None = None) -> Selection:
     query = understand(question, store)
     where = ", ".join(f"{name} {value}" for name, value in scope.shown(query.scope).items())
     selection = Selection(
@@ -36,28 +29,50 @@ def select(question: str, store: Store) -> Selection:
             f"Terms: {', '.join(sorted(query.weights))}.",
         ]
     )
-    if query.unknown:
-        selection.problem = f"The documents do not mention {', '.join(map(repr, query.unknown))}."
-        return selection
     index = index_of(store, facts.fingerprint(store))
+    if models:
+        from api.briefs.answers._choosing import choose  # loads numpy
+        from api.briefs.answers._retrieval import Retrieval
+
+        choose(selection, Retrieval(query, index, models), _ruled(query, index))
+    else:
+        _by_rules(selection, query, index)
+    return selection
+
+
+def _ruled(query: Query, index: Index) -> set[int]:
+    selection = Selection()
+    if not query.unknown:
+        _choose(selection, _ranked(query, index)[1])
+    return {fit.candidate.mention.id for fit in selection.answers}
+
+
+def _ranked(query: Query, index: Index) -> tuple[list[Candidate], list[Fit]]:
+    """The confirmed candidates, and how well they and the others fit."""
     confirmed = list(index.ranked(query.weights, confirmed=True, limit=60))
     others = index.ranked(query.weights, confirmed=False, limit=90)
-    ranked = sorted(
-        [*fits(query, confirmed), *fits(query, others)], key=lambda f: (-f.score, f.candidate.mention.id)
-    )
+    found = [*fits(query, confirmed), *fits(query, others)]
+    return confirmed, sorted(found, key=lambda fit: (-fit.score, fit.candidate.mention.id))
+
+
+def _by_rules(selection: Selection, query: Query, index: Index) -> None:
+    if query.unknown:
+        selection.problem = f"The documents do not mention {', '.join(map(repr, query.unknown))}."
+        return
+    confirmed, ranked = _ranked(query, index)
     _choose(selection, ranked)
     if selection.answers:
         selection.related = related(query, selection.answers[0], confirmed, index)
-        if not selection.related:
-            selection.problem = "One confirmed fact answers the question, but no second one bears on it."
+        selection.problem = "" if selection.related else ALONE
+    if selection.problem:
+        selection.nearby = _nearby.questions(confirmed)
     selection.explanation += _explained(selection, ranked)
-    return selection
 
 
 def _choose(selection: Selection, ranked: list[Fit]) -> None:
     answering = [f for f in ranked if not (f.objection or f.shortfall)]
     if not answering:
-        selection.problem = "No passage in the documents answers the question."
+        selection.problem = NO_ANSWER
         return
     best = answering[0]
     confirmed = [
@@ -68,16 +83,15 @@ def _choose(selection: Selection, ranked: list[Fit]) -> None:
         and (_restates(f, best) or (not f.objection and _answers_as(f, best)))
     ]
     disputed = next(
-        (f for f in answering if f.candidate.rival and not _is_outweighed(f, confirmed, best)), None
+        (f for f in answering if _blocks(f.candidate, confirmed) and not _is_outweighed(f, confirmed, best)),
+        None,
     )
     if disputed:
         selection.unconfirmed = disputed.candidate
         selection.problem = f"Current documents conflict on this: {disputed.candidate.dispute}."
     elif not confirmed:
         selection.unconfirmed = best.candidate
-        selection.problem = (
-            "The best answer was found in one document only; no other could be shown to state the same."
-        )
+        selection.problem = ONE_DOCUMENT
     else:
         first = confirmed[0]
         selection.answers = [
@@ -118,6 +132,10 @@ def _answers_as(found: Fit, best: Fit) -> bool:
     is_near = not best.answer and (_is_alike(found, best) or ours.content <= theirs.nearby | theirs.terms)
     margin = 2 * _MARGIN if is_near else _MARGIN
     return not found.shortfall and not dropped and found.score >= best.score - margin
+
+
+def _blocks(candidate: Candidate, confirmed: list[Fit]) -> bool:
+    return candidate.is_in_doubt if confirmed else candidate.rival is not None
 
 
 def _is_outweighed(disputed: Fit, confirmed: list[Fit], best: Fit) -> bool:

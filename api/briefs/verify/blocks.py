@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from api.briefs.contract import is_cut
 from api.briefs.model import Claim, OnchainEvidence
 from api.briefs.onchain import MEASURES, claim_text, exact
 from api.briefs.verify.terms import Fault
@@ -61,8 +62,10 @@ def wording_faults(claim: Claim) -> Iterator[Fault]:
     """Code writes an on-chain claim from its evidence, so it can be written again."""
     readings = [item for item in claim.evidence if item.kind == "onchain"]
     if not readings:
-        if not any(item.kind == "quote" and item.quote == claim.text for item in claim.evidence):
-            yield Fault("ERROR", "text_differs", "One of the claim's quotes.", claim.text)
+        if not is_cut(claim.text, [item for item in claim.evidence if item.kind == "quote"]):
+            yield Fault(
+                "ERROR", "text_differs", "One of the claim's quotes, or a part that stands alone.", claim.text
+            )
     elif name := _BY_METHOD.get(readings[0].method):
         text = claim_text(NETWORKS[readings[0].chain], name, readings)
         if claim.text != text:

@@ -1,6 +1,7 @@
 """Hold a claim's quotes against their pages."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from api.briefs.contract import stands_in
 from api.briefs.findings import clip
@@ -67,11 +68,24 @@ def offset_now(quote: QuoteEvidence, page: Text) -> int | None:
     return min(offsets, key=lambda offset: abs(offset - quote.offset), default=None)
 
 
-def confirmation_faults(claim: Claim, seen: Witnesses, sources: Sequence[Source]) -> Iterator[Fault]:
+def confirmation_faults(
+    claim: Claim, seen: Witnesses, sources: Sequence[Source], *, by_models: bool = False
+) -> Iterator[Fault]:
     """Clause 3, on the pages as they are now. Call it only when every quote stands in its page."""
     quoted = []
     for quote in claim.evidence:
         if quote.kind == "quote" and isinstance(page := seen.pages[quote.url], Text):
             quoted.append((quote.url, page, offset_now(quote, page) or 0, quote.quote))
-    for problem in audit(claim.text, claim.tier, quoted, sources, claim.scope) if quoted else ():
+    if not quoted:
+        return
+    is_first_release = all(quote.kind == "quote" and quote.extractor == "1" for quote in claim.evidence)
+    judge = partial(
+        audit, claim.text, claim.tier, quoted, sources, claim.scope, may_omit_scope=is_first_release
+    )
+    problems = judge(models=seen.models if by_models else None)
+    if by_models and not seen.models and problems and not judge(is_code_enough=True):
+        expected = "The models that read for this brief; code has no objection. Run `secondsource models`."
+        yield Fault("AMBIGUOUS", "models_missing", expected, problems[0])
+        return
+    for problem in problems:
         yield Fault("UNSUPPORTED", "not_confirmed", "One fact, stated in two different documents.", problem)

@@ -18,6 +18,7 @@ from crawler.pages import _asking
 from crawler.pages.download import Ask, Downloader
 from crawler.pages.fetched import Fetched, FetchFailed
 from crawler.pages.settings import Source, source_of
+from crawler.reading.models import Models, load
 from crawler.text.extract import Unreadable, extract, extract_first_way
 from crawler.text.model import Selection, Text
 from crawler.text.passages import passages
@@ -41,6 +42,7 @@ class Witnesses:
     blocks: dict[tuple[str, int], list[NodeAnswer]]  # for configured chains only
     # Each URL with the hashes that it gives now, under the extractors and selectors that the brief names.
     unchanged: frozenset[tuple[str, str]] = frozenset()
+    models: Models | None = None  # the buyer's own
 
 
 async def gather(brief: Brief, settings: Settings, seller: str | None, folder: Path | None) -> Witnesses:
@@ -64,7 +66,8 @@ async def gather(brief: Brief, settings: Settings, seller: str | None, folder: P
     for chain, number in sorted({(item.chain, item.block) for item in evidence if item.kind == "onchain"}):
         if chain in chains and 0 <= number <= _LARGEST_BLOCK:
             blocks[str(chain), number] = await read_block(chains[chain], chain, number)
-    return Witnesses(pages, bodies, blocks, frozenset((url, text.sha256) for url, text in texts))
+    unchanged = frozenset((url, text.sha256) for url, text in texts)
+    return Witnesses(pages, bodies, blocks, unchanged, load(settings.models) if quotes else None)
 
 
 async def _page(

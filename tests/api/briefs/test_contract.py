@@ -153,7 +153,7 @@ def test_an_unconfirmed_claims_quote_must_stand_too():
 
 def test_the_answer_comes_from_the_confirmed_first_claim():
     assert "not the text of the first" in reasons(spec_draft(), answer=SECOND)
-    assert "not one of its quotes" in reasons(with_claim(spec_draft(), 0, text="Our own words."))
+    assert "not cut from one of its quotes" in reasons(with_claim(spec_draft(), 0, text="Our own words."))
     assert "names no tier" in reasons(with_claim(spec_draft(), 0, tier=None))
     assert "first claim" in reasons(
         with_claim(spec_draft(FIRST, SECOND, "A third."), 0, status="unconfirmed")

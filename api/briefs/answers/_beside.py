@@ -1,0 +1,127 @@
+"""With models: the claims that stand beside an answer, and the items of a list that is asked for."""
+
+import re
+from collections.abc import Iterator
+
+from api.briefs.answers._retrieval import Retrieval
+from api.briefs.answers._signals import is_private
+from api.briefs.answers.candidates import Candidate, Indexed, Second
+from api.briefs.answers.fit import Fit, fit_of
+from api.briefs.answers.question import Query
+from api.briefs.answers.related import is_same_fact
+from crawler.reading import _cuts, _odds, lexicon, scope
+from crawler.reading._odds import Signals
+from crawler.reading._vectors import cosine
+from crawler.reading.scope import Scope
+from store import facts
+
+_BEARS = 0.7  # the least chance that a further claim is on the subject
+_NEEDED = 0.2  # for the one that a brief cannot do without
+_NEIGHBOURS = 12
+_MOST = 7
+_LISTS = 4
+_LIST_ANSWERS = 2  # the least rank of a list that answers as a whole
+_ASKS_FOR_STEPS = re.compile(
+    r"(?i)\bhow (?:does|do) (?!i\b|we\b|you\b).*\bworks?\b|\b(?:steps?|flow|end.to.end|walk me)\b"
+)
+_ASKS_FOR_ITEMS = re.compile(r"(?i)^list\b|\b(?:what|which) (?:are|(?:\w+ ){1,4}check(?:s|ed)?)\b")
+
+
+def related(found: Retrieval, answer: Fit) -> tuple[list[Fit], int]:
+    """Best first, with how many of them bear on the question well enough to be shown."""
+    weighed = [fit._replace(score=_odds.chance("bears", signals)) for fit, signals in beside(found, answer)]
+    kept = sorted((fit for fit in weighed if fit.score >= _NEEDED), key=lambda fit: -fit.score)
+    shown: list[Candidate] = []
+    for fit in kept:
+        if fit.score >= _BEARS and not any(is_same_fact(fit.candidate, other) for other in shown):
+            shown.append(fit.candidate)
+    good = [fit for fit in kept if fit.score >= _BEARS]
+    return (good if len(shown) > 1 else kept), min(max(len(shown), 1), _MOST)
+
+
+def beside(found: Retrieval, answer: Fit) -> Iterator[tuple[Fit, Signals]]:
+    query, index, ours = found.query, found.index, answer.candidate.mention
+    vectors = index.vectors
+    near = vectors.nearest(vectors.cosines([vectors[ours.id]])[0], 0.3, 300)
+    neighbours = index.load([id for id in near if id in index.confirmed][:_NEIGHBOURS])
+    where = {**query.scope, **answer.seconds[0].scope}
+    total = sum(query.weights[term] for term in query.subject) or 1
+    for candidate in {each.mention.id: each for each in (*found.claims, *neighbours)}.values():
+        seconds = _applying(candidate.seconds, where)
+        if not seconds or candidate.rival or is_same_fact(candidate, answer.candidate):
+            continue
+        theirs = candidate.mention.cut_to(seconds[0].text or candidate.mention.text)
+        if is_private(query, theirs) and "network" not in ours.scope:
+            continue
+        shared = (theirs.terms & ours.content) - lexicon.COMMONPLACE
+        signals: Signals = {
+            "cosine": found.cosine(theirs.id),
+            "nearness": found.nearness(theirs.id),
+            "less_near": found.nearness(ours.id) - found.nearness(theirs.id),
+            "near_answer": cosine(vectors[ours.id], vectors[theirs.id]),
+            "subject": sum(query.weights[term] for term in query.subject & theirs.terms) / total,
+            "shared_subject": min(len(shared & query.subject), 2),
+            "shared_words": min(len(shared), 3),
+            "shared_value": not shared.isdisjoint(theirs.values),
+            "same_section": (theirs.url, theirs.headings) == (ours.url, ours.headings),
+            "narrower": len(seconds[0].scope.keys() - where.keys()),
+            "is_entry": bool(theirs.key),
+        }
+        yield Fit(candidate, seconds, 0), signals
+
+
+def items(found: Retrieval, answers: list[Fit]) -> list[Fit]:
+    """The confirmed items of the list that is asked for, in its order. None if no such list has enough."""
+    query = found.query
+    wants_steps = bool(_ASKS_FOR_STEPS.search(query.text))
+    if query.unknown or not (wants_steps or query.asks_for_several or _ASKS_FOR_ITEMS.search(query.text)):
+        return []
+    members = [fit.candidate for fit in answers] if not wants_steps else found.claims
+    places = {_place(c.mention): None for c in members if c.mention.kind != "paragraph"}
+    lists = [_items(found, place) for place in list(places)[: 2 * _LISTS]]
+    lists = [each for each in lists if len(each) > 1 + wants_steps and _is_about(query, each)][:_LISTS]
+    ranks = found.rank_texts(query.text, [_as_text(each) for each in lists])
+    best = max(zip(ranks, lists, strict=True), key=lambda each: each[0], default=None)
+    if best is None or best[0] < _LIST_ANSWERS:
+        return []
+    # The first claim is also the answer, so it has to say something.
+    telling = (n for n, fit in enumerate(best[1]) if fit.candidate.mention.content - lexicon.COMMONPLACE)
+    return best[1][next(telling, 0) :]
+
+
+def _items(found: Retrieval, place: tuple[str, tuple[str, ...], str, str]) -> list[Fit]:
+    on_page = found.index.load(facts.confirmed_on(found.index.store, place[0]))
+    members = sorted((c for c in on_page if _place(c.mention) == place), key=lambda c: c.mention.offset)
+    fits = (Fit(c, _applying(c.seconds or c.likely, found.query.scope), 0) for c in members if not c.rival)
+    return [f for f in fits if f.seconds and not is_private(found.query, f.candidate.mention)]
+
+
+def _is_about(query: Query, members: list[Fit]) -> bool:
+    """It is no special case, and between them its items have the question's telling words."""
+    fits = [fit_of(query, fit.candidate) for fit in members]
+    asked = {name for name in query.scope if name in ("extension", "scheme")}
+    has = frozenset().union(*(fit.has for fit in fits))
+    return (
+        not any(fit.narrower for fit in fits)
+        and asked <= members[0].seconds[0].scope.keys()
+        and (query.subject & (query.rare | query.needed))
+        - lexicon.terms(" ".join(_ASKS_FOR_STEPS.findall(query.text)))
+        <= has
+    )
+
+
+def _as_text(members: list[Fit]) -> str:
+    first = members[0].candidate.mention
+    return f"{first.setting}: {first.lead} " + " ".join(
+        _cuts.as_prose(f.candidate.mention.text) for f in members[:4]
+    )
+
+
+def _place(mention: Indexed) -> tuple[str, tuple[str, ...], str, str]:
+    return mention.url, mention.headings, mention.lead, mention.kind
+
+
+def _applying(seconds: list[Second], where: Scope) -> list[Second]:
+    """First those that narrow the claim least."""
+    applying = (second for second in seconds if scope.shared(second.scope, where) is not None)
+    return sorted(applying, key=lambda second: len(second.scope.keys() - where.keys() - {"version"}))

@@ -1,0 +1,156 @@
+"""x402 briefs that the models read for, on pages of our own, through the real crawl and live fetches."""
+
+import asyncio
+import shutil
+import threading
+import time
+
+import pytest
+
+from api.briefs import _turns
+from api.briefs.verify.audit import audit_brief
+from api.briefs.verify.witnesses import gather
+from api.config import load
+from api.service import Service
+from crawler.reading.models import MISSING
+from crawler.reading.settings import ModelSettings
+from store.errors import SecondsourceError
+from tests.rig.library import page
+from tests.rig.processes import run, write_config
+from tests.rig.publisher import Publisher
+
+pytestmark = pytest.mark.anyio
+
+HEADER = "Clients send the signed voucher in the TOLL-VOUCHER header"
+ENCODING = "The TOLL-VOUCHER header is encoded as base58 text."
+SIZE = "The TOLL-VOUCHER header holds at most 2048 characters."
+LONE = "The clearer archives each ledger for 14 days."
+STEPS = [
+    "The client asks the gate for a toll quote at the /quote endpoint.",
+    "The gate answers with a priced quote in the TOLL-QUOTE header.",
+    "The clearer checks the quote against the ledger balance.",
+    "The gate opens the barrier and returns a stamped receipt.",
+]
+FLOW = "\n".join(f"{number}. {step}" for number, step in enumerate(STEPS, 1))
+PRIVATE = "The clearer refunds an unused deposit after 3 blocks."
+ASKED = "Which header do clients send the signed voucher in?"
+PAGES = {
+    "v2/spec.md": (
+        "# Vouchers",
+        f"{HEADER}, which proxies often log.",
+        ENCODING,
+        SIZE,
+        LONE,
+        "## Toll flow",
+        FLOW,
+    ),
+    "v2/guide.md": ("# Vouchers", f"{HEADER}; browsers hide it.", ENCODING, SIZE),
+    "v2/intro.md": ("# How tolls work", FLOW),
+    "v2/faq.md": ("# Vouchers", ENCODING, SIZE),
+    "networks/zorn/a.md": (PRIVATE, "Squads Multisig v4 signs for the clearer."),
+    "networks/zorn/b.md": (PRIVATE, "The clearer accepts Squads Multisig v4 wallets."),
+}
+
+
+@pytest.fixture(scope="module")
+def crawled_once(tmp_path_factory, models_folder):
+    with Publisher() as publisher:
+        for path, lines in PAGES.items():
+            publisher.put(path, page(path, *lines))
+        sections = {"models": {"folder": str(models_folder)}, "limits": {"brief_deadline": 20}}
+        config = write_config(tmp_path_factory.mktemp("reading"), sources=[publisher.source()], **sections)
+        assert run(config, "crawl").returncode == 0
+        yield publisher, config
+
+
+@pytest.fixture
+async def service(crawled_once, tmp_path):
+    publisher, config = crawled_once
+    shutil.copytree(config.parent, tmp_path / "copy")
+    service = Service(load(tmp_path / "copy" / "secondsource.toml"))
+    yield service
+    await service.close()
+    for path, lines in PAGES.items():
+        publisher.put(path, page(path, *lines))
+
+
+async def reasons(brief, settings):
+    seen = await gather(brief, settings, None, None)
+    return {issue.reason for issue in audit_brief(brief, seen, settings.sources, time.time()).issues}
+
+
+def without_models(settings, folder):
+    return settings.model_copy(update={"models": ModelSettings(folder=folder)})
+
+
+async def test_the_answer_is_the_part_that_both_state_and_verify_accepts_it(service, tmp_path):
+    brief = await service.briefs.answer(ASKED)
+    assert (brief.status, brief.answer, brief.notice) == ("pass", HEADER, None)
+    assert {claim.text for claim in brief.claims[1:]} == {ENCODING, SIZE} and len(brief.models) == 3
+    assert brief.claims[0].scope == {"version": "v2"}  # and not the v4 that two passages name
+    assert await reasons(brief, service.settings) == set()
+    assert await reasons(brief, without_models(service.settings, tmp_path)) <= {"models_missing"}
+
+
+async def test_verify_refuses_a_part_that_the_second_quote_does_not_state(service, tmp_path):
+    brief = await service.briefs.answer(ASKED)
+    whole = brief.claims[0].evidence[0].quote
+    claims = [brief.claims[0].model_copy(update={"text": whole}), *brief.claims[1:]]
+    forged = brief.model_copy(update={"answer": whole, "claims": claims})
+    assert await reasons(forged, service.settings) == {"not_confirmed"}
+    assert await reasons(forged, without_models(service.settings, tmp_path)) != set()
+
+
+async def test_a_process_gets_its_steps_in_order(service):
+    brief = await service.briefs.answer("How does the toll flow work?")
+    assert (brief.status, [claim.text for claim in brief.claims]) == ("pass", STEPS)
+
+
+async def test_a_general_question_gets_no_networks_own_rule(service):
+    assert (await service.briefs.answer("When does the clearer refund a deposit?")).counts.confirmed == 0
+    named = await service.briefs.answer("When does the clearer refund an unused deposit on Zorn?")
+    assert named.claims[0].text == PRIVATE and named.claims[0].scope == {"network": "zorn"}
+
+
+async def test_a_failed_brief_shows_the_passage_and_questions_that_pass(service):
+    brief = await service.briefs.answer("How long does the clearer archive each ledger?")
+    assert (brief.status, brief.claims[0].text, brief.counts.confirmed) == ("fail", LONE, 0)
+    assert "one document only" in brief.fail_reasons[0] and brief.suggestions
+    assert {(await service.briefs.answer(other)).status for other in brief.suggestions} == {"pass"}
+
+
+@pytest.mark.parametrize("remark", ["This section is deprecated.", "None of that was ever so."])
+async def test_a_remark_that_appears_after_the_crawl_stops_the_sale(service, crawled_once, remark):
+    crawled_once[0].put("v2/guide.md", page("v2/guide.md", *PAGES["v2/guide.md"], remark))
+    assert (await service.briefs.answer(ASKED)).status == "fail"
+
+
+async def test_a_spare_is_preferred_to_a_quote_amid_new_text(service, crawled_once):
+    question = "How is the TOLL-VOUCHER header encoded?"
+    second = (await service.briefs.answer(question)).claims[0].evidence[1].url
+    path = second.split("/", 3)[3]
+    crawled_once[0].put(path, page(path, *PAGES[path][:2], "Mind the gap.", *PAGES[path][2:]))
+    brief = await service.briefs.answer(question)
+    assert brief.answer == ENCODING and second not in [quote.url for quote in brief.claims[0].evidence]
+
+
+async def test_without_models_a_brief_says_so(service, tmp_path):
+    bare = Service(without_models(service.settings, tmp_path))
+    brief = await bare.briefs.answer("How is the TOLL-VOUCHER header encoded?")
+    await bare.close()
+    assert (brief.status, brief.notice, brief.models) == ("pass", MISSING, None)
+
+
+async def test_the_queue_of_questions_is_bounded_and_leaves_the_loop_free(service):
+    await service.briefs.answer(ASKED)
+    go = threading.Event()
+    waiting = [asyncio.create_task(_turns.in_turn(go.wait)) for _ in range(_turns.MAX_WAITING)]
+    try:
+        await asyncio.sleep(0)
+        assert (await service.briefs.answer(ASKED)).status == "pass"
+        with pytest.raises(SecondsourceError) as refusal:
+            await service.briefs.answer("What does the TOLL-QUOTE header hold?")
+        assert (refusal.value.code, refusal.value.status) == ("overloaded", 503)
+    finally:
+        go.set()
+        await asyncio.gather(*waiting)
