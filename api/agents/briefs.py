@@ -39,7 +39,9 @@ TypeArgument = Annotated[
 def register(server: MCPServer[Any], service: Service, gate: "Gate | None") -> None:
     description = (
         "Answer a question about current gas on Ethereum or Base, USDC supply, or the x402 specification. "
-        "Each confirmed claim has evidence from two independent sources. Other subjects are refused."
+        "Each confirmed claim has evidence from two independent sources. Other subjects are refused. "
+        "The first claim answers, within its `scope`. A failed brief comes as an error: `brief.claims` then "
+        "holds only leads, and `brief.suggestions` are questions that can pass. Pass on any `notice`."
     )
     if gate is not None and service.settings.payment is not None:
         description += f" A brief that passes costs {dollars(service.settings.payment.price)}, paid by x402."

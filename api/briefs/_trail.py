@@ -67,7 +67,11 @@ def follow(store: Store, page: Page, quoted: Version, quote: str, since: float) 
         at, version = points[index]
         return Step(at, *_fate(store, quoted, version, quote)) if version else Step(at, "page_removed")
 
-    return page, [step(0), *_turns(step, 0, len(points) - 1, len(points) - _RECENT)]
+    def says(index: int, words: str) -> bool:
+        version = points[index].version
+        return version is not None and words in _text(store, version).body
+
+    return page, [step(0), *_turns(step, says, 0, len(points) - 1, len(points) - _RECENT)]
 
 
 def first_seen(store: Store, page: Page, words: str) -> float:
@@ -108,16 +112,20 @@ def _heir(store: Store, page: Page) -> Page | None:
     return None
 
 
-def _turns(step: Callable[[int], Step], low: int, high: int, recent: int) -> Iterator[Step]:
+def _turns(
+    step: Callable[[int], Step], says: Callable[[int, str], bool], low: int, high: int, recent: int
+) -> Iterator[Step]:
     """Before `recent`, a stretch whose two ends have the same fate is taken to have had no turn."""
     before, after = step(low), step(high)
     if high - low == 1:
-        if before.fate != after.fate or (after.fate == "reworded" and before.now != after.now):
+        # Of the words around a quote, only the loss of those that were told is news.
+        is_news = before.now != after.now and (after.fate == "reworded" or not says(high, before.now or ""))
+        if before.fate != after.fate or is_news:
             yield after
     elif before.fate != after.fate or high >= recent:
         middle = (low + high) // 2
-        yield from _turns(step, low, middle, recent)
-        yield from _turns(step, middle, high, recent)
+        yield from _turns(step, says, low, middle, recent)
+        yield from _turns(step, says, middle, high, recent)
 
 
 @lru_cache(maxsize=4096)

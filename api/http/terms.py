@@ -84,7 +84,8 @@ Ask GET /outlook?q=QUESTION first: it is free, and says whether a brief is likel
 
 A 200 reply is a brief that passed: read `answer`, and `claims` for the evidence. Every error is
 `{{error, message}}`. A 422 is free: `question_type_not_supported` gives a `reason`, and
-`brief_not_verified` shows the failed `brief`. After a 429 or 503, wait for `Retry-After` seconds.
+`brief_not_verified` shows the failed `brief`, whose unconfirmed claims are only leads, and whose
+`suggestions` are questions that can pass. After a 429 or 503, wait for `Retry-After` seconds.
 
 A brief's `url` opens it again, in a browser too. Add /standing to learn whether its claims still hold,
 or /standing.atom to follow that.{_HISTORY if settings.public.history else ""}

@@ -67,6 +67,17 @@ def test_each_way_that_a_page_can_take_its_words_back(shop, publisher, old, new,
     assert now in first["now"] if now else first["now"] is None
 
 
+def test_a_withdrawal_is_told_in_the_words_that_the_page_has_now(shop, publisher):
+    brief, first, second = bought(shop), "This is no longer true.", "This section is deprecated."
+    for remark in (first, f"{first} Ask at the desk.", second):
+        edit(shop.service, publisher, "guide.md", HEADER, f"{HEADER} {remark}")
+    now = claims(shop, brief)[0]
+    began, _ = now["history"]
+    assert (now["change"], now["changed_at"]) == ("withdrawn", began["changed_at"])
+    assert first in began["now"]
+    assert second in now["now"]
+
+
 def test_a_row_under_other_column_names_is_recast(shop, publisher):
     row, url = "salt | 32 bytes | random padding", f"{publisher.url}/table.md"
     table = page("table.md", f"| Field | Minimum | Use |\n|---|---|---|\n| {row} |")
