@@ -77,6 +77,8 @@ def answers(store, models, corpus, examples):
         query, group = understand(row["q"], store), row.get("fact", row["q"])
         found, right = Retrieval(query, index, models), []
         for option in _signals.options(found, search._ruled(query, index)):
+            if option.veto:
+                continue
             text = option.fit.seconds[0].text
             label = labels.get(digest(row["q"], text), bool(row.get("answer")) and is_right(row, text))
             examples["answers"].append((option.signals, label, group, weight))

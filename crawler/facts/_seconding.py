@@ -93,10 +93,11 @@ def read_with(pairs: Sequence[Pair], models: Models) -> list[Signals | None]:
 
 
 def _objects(pair: Pair, entailment: float, contradiction: float) -> bool:
-    """The model often misreads rows and identifiers, so it cannot overrule rules that found every word."""
-    if pair.signals["nothing_missing"]:
-        return contradiction > _MOST_CONTRADICTION and not pair.signals["rules_agree"]
-    return contradiction > _MOST_CONTRADICTION or entailment < _LEAST_ENTAILMENT
+    """The model often misreads rows and identifiers, so its veto shrinks as code's proof grows."""
+    has_all, rules_agree = pair.signals["nothing_missing"], pair.signals["rules_agree"]
+    if contradiction > _MOST_CONTRADICTION:
+        return not (has_all and rules_agree)
+    return entailment < _LEAST_ENTAILMENT and not (has_all or rules_agree)
 
 
 def embedded(mention: Mention) -> str:

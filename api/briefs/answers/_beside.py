@@ -15,8 +15,8 @@ from crawler.reading._vectors import cosine
 from crawler.reading.scope import Scope
 from store import facts
 
-_BEARS = 0.7  # the least chance that a further claim is on the subject
-_NEEDED = 0.2  # for the one that a brief cannot do without
+_BEARS = 0.8  # the least chance that a further claim is on the subject
+_NEEDED = 0.15  # for the one that a brief cannot do without
 _NEIGHBOURS = 12
 _MOST = 7
 _LISTS = 4
@@ -24,13 +24,15 @@ _LIST_ANSWERS = 2  # the least rank of a list that answers as a whole
 _ASKS_FOR_STEPS = re.compile(
     r"(?i)\bhow (?:does|do) (?!i\b|we\b|you\b).*\bworks?\b|\b(?:steps?|flow|end.to.end|walk me)\b"
 )
-_ASKS_FOR_ITEMS = re.compile(r"(?i)^list\b|\b(?:what|which) (?:are|(?:\w+ ){1,4}check(?:s|ed)?)\b")
+_ASKS_FOR_ITEMS = re.compile(r"(?i)^list\b|\b(?:what|which) (?:\w+ ){1,4}check(?:s|ed)?\b")
+_TELLS_STEPS = re.compile(r"(?i)\b(?:flow|steps?|sequence|lifecycle|works?)\b")
 
 
 def related(found: Retrieval, answer: Fit) -> tuple[list[Fit], int]:
     """Best first, with how many of them bear on the question well enough to be shown."""
     weighed = [fit._replace(score=_odds.chance("bears", signals)) for fit, signals in beside(found, answer)]
     kept = sorted((fit for fit in weighed if fit.score >= _NEEDED), key=lambda fit: -fit.score)
+    kept = [fit for fit in kept if fit.candidate.seconds] or kept  # the less sure only for want of any other
     shown: list[Candidate] = []
     for fit in kept:
         if fit.score >= _BEARS and not any(is_same_fact(fit.candidate, other) for other in shown):
@@ -47,7 +49,7 @@ def beside(found: Retrieval, answer: Fit) -> Iterator[tuple[Fit, Signals]]:
     where = {**query.scope, **answer.seconds[0].scope}
     total = sum(query.weights[term] for term in query.subject) or 1
     for candidate in {each.mention.id: each for each in (*found.claims, *neighbours)}.values():
-        seconds = _applying(candidate.seconds, where)
+        seconds = _applying(candidate.seconds or candidate.likely, where)
         if not seconds or candidate.rival or is_same_fact(candidate, answer.candidate):
             continue
         theirs = candidate.mention.cut_to(seconds[0].text or candidate.mention.text)
@@ -77,7 +79,11 @@ def items(found: Retrieval, answers: list[Fit]) -> list[Fit]:
     if query.unknown or not (wants_steps or query.asks_for_several or _ASKS_FOR_ITEMS.search(query.text)):
         return []
     members = [fit.candidate for fit in answers] if not wants_steps else found.claims
-    places = {_place(c.mention): None for c in members if c.mention.kind != "paragraph"}
+    places = {
+        _place(mention): None
+        for mention in (candidate.mention for candidate in members)
+        if mention.kind != "paragraph" and (not wants_steps or _TELLS_STEPS.search(mention.setting + mention.lead))
+    }
     lists = [_items(found, place) for place in list(places)[: 2 * _LISTS]]
     lists = [each for each in lists if len(each) > 1 + wants_steps and _is_about(query, each)][:_LISTS]
     ranks = found.rank_texts(query.text, [_as_text(each) for each in lists])

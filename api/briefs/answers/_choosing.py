@@ -7,7 +7,7 @@ from api.briefs.answers._signals import Option
 from api.briefs.answers.related import is_same_fact
 from crawler.reading import _odds
 
-ENOUGH = 0.7  # the least chance that a claim answers
+ENOUGH = 0.65  # the least chance that a claim answers
 _SHOWN = 5  # passages of a failed brief
 _ANSWERS, _BEARS = 3, -6  # the least rank of a passage that is said to answer, and of one that is shown
 _EXPLAINED = 10
@@ -15,11 +15,11 @@ _EXPLAINED = 10
 
 def choose(selection: Selection, found: Retrieval, ruled: set[int]) -> None:
     """`ruled` are the answers that rules alone would give."""
-    options = [(_odds.chance("answers", o.signals), o) for o in _signals.options(found, ruled)]
+    options = [(0 if o.veto else _odds.chance("answers", o.signals), o) for o in _signals.options(found, ruled)]
     options.sort(key=lambda each: -each[0])
     likely = [option.fit for chance, option in options if chance >= ENOUGH]
     good = [fit for fit in likely if not fit.candidate.rival]
-    top = [candidate for _, candidate in _signals.standing(found, found.passages)]
+    top = _signals.standing(found, found.passages)
     selection.explanation += [_explained(*each) for each in options[:_EXPLAINED]]
     leading = (*top[:1], *(fit.candidate for fit in likely[:1]))
     if disputed := next((c for c in leading if (c.is_in_doubt if good else c.rival)), None):
@@ -45,7 +45,7 @@ def choose(selection: Selection, found: Retrieval, ruled: set[int]) -> None:
 
 def _missing(found: Retrieval, selection: Selection) -> str:
     best = selection.unconfirmed
-    if found.query.unknown and not (best and found.ranks([best.mention])[0] >= _ANSWERS):
+    if found.query.unknown:
         return f"The documents do not mention {', '.join(map(repr, found.query.unknown))}."
     if best is None:
         return NO_ANSWER
@@ -61,6 +61,6 @@ def _explained(chance: float, option: Option) -> str:
     fate = (
         "may answer"
         if chance >= ENOUGH
-        else f"dropped: {fit.objection or fit.shortfall or 'it is not sure to answer'}"
+        else f"dropped: {option.veto or fit.objection or fit.shortfall or 'it is not sure to answer'}"
     )
     return f"{chance:.2f} {fate}: “{fit.seconds[0].text}” ({fit.candidate.mention.url})"

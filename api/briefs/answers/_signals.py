@@ -10,114 +10,106 @@ from api.briefs.answers._retrieval import Retrieval
 from api.briefs.answers.candidates import Candidate, Indexed, Second
 from api.briefs.answers.fit import SPECIAL_CASE, Fit, fit_of, where_asked
 from api.briefs.answers.question import Query
-from crawler.reading import _odds, lexicon, scope
+from api.briefs.answers.question_words import KIND_WORDS
+from crawler.reading import lexicon, scope
 from crawler.reading._odds import Signals
 
 _SHORTLIST = 6
 _NEARNESS = 8  # what a unit of nearness is worth on the ranking model's scale
-_HOW = re.compile(r"(?i)\b(?:how (?:do|can|to|should)|why|what (?:do|should) i)\b")
+_FEW_TERMS = 5
+_SUPPOSES = re.compile(r"(?i)\b(?:if|when|without|still)\b")
+_HAS_CASE = re.compile(r"(?i)\b(?:if|when|without|upon|once|after|on)\b")
+_POINTS_BACK = re.compile(r"\b(?:this|these) (?:to|is|are|can)\b|[Tt]he same")
 
 
 class Option(NamedTuple):
     fit: Fit  # its seconds all state one wording
     signals: Signals
+    veto: str  # why it cannot answer, whatever the signals; empty if it can
 
 
-def standing(found: Retrieval, candidates: list[Candidate]) -> list[tuple[float, Candidate]]:
+def standing(found: Retrieval, candidates: list[Candidate]) -> list[Candidate]:
     """Best first."""
-    ranks = found.ranks([candidate.mention for candidate in candidates])
-    scores = [
-        rank + _NEARNESS * found.nearness(c.mention.id) for rank, c in zip(ranks, candidates, strict=True)
-    ]
-    return sorted(zip(scores, candidates, strict=True), key=lambda each: -each[0])
+    ranks = dict(zip(candidates, found.ranks([candidate.mention for candidate in candidates]), strict=True))
+    return sorted(candidates, key=lambda each: -ranks[each] - _NEARNESS * found.nearness(each.mention.id))
 
 
 def options(found: Retrieval, ruled: set[int]) -> list[Option]:
-    query = found.query
-    top = standing(found, found.passages)
-    claims = [c for _, c in standing(found, found.claims) if any(_wordings(query, c))]
-    claims = claims[:_SHORTLIST] + [c for c in claims[_SHORTLIST:] if c.mention.id in ruled]
+    """`ruled` are the answers that rules alone would give."""
+    query, top = found.query, standing(found, found.passages)
+    claims = standing(found, [candidate for candidate in found.claims if any(_wordings(query, candidate))])
+    claims = [*dict.fromkeys((*claims[:_SHORTLIST], *found.index.load(sorted(ruled)[:_SHORTLIST])))]
     worded = [(c, seconds, _said(c, seconds)) for c in claims for seconds in _wordings(query, c)]
-    if not (top and worded):
-        return []
-    placed = found.ranks([said for *_, said in worded])
-    bare = found.ranks([said for *_, said in worded], placed=False)
-    theirs = found.ranks([seconds[0].mention for _, seconds, _ in worded])
-    best = [(score, fit_of(query, candidate)) for score, candidate in top[:5]]
-    best_rank = max(found.ranks([c.mention for _, c in top]) + placed)
-    result = []
-    for (candidate, seconds, said), rank, own_rank, second_rank in zip(
-        worded, placed, bare, theirs, strict=True
-    ):
-        fit = fit_of(query, replace(candidate, mention=said, seconds=seconds))._replace(candidate=candidate)
-        mention, second = candidate.mention, seconds[0].mention
-        [whole_rank] = found.ranks([mention])
-        ids = {mention.id, *(each.mention.id for each in candidate.likely)}
-        place = next((n for n, (_, c) in enumerate(top) if c.mention.id in ids), len(top))
-        known = said.terms | said.context | said.scope_names
-        lacking = {t for t in query.subject if t not in known and known.isdisjoint(query.related.get(t, ()))}
-        total = sum(query.weights.values()) or 1
-        lead = best[0][1]
-        signals = {
-            "rank": rank,
-            "own_rank": own_rank,
-            "second_rank": second_rank,
-            "lost_by_cut": max(whole_rank - rank, 0),
-            "behind_best": best_rank - rank,
-            "second_behind": max(best_rank - second_rank, 0),
-            "place": math.log(1 + place),
-            "is_best": place == 0,
-            "cosine": found.cosine(mention.id),
-            "second_cosine": found.cosine(second.id),
-            "less_near": max(found.nearness(c.mention.id) for _, c in top) - found.nearness(mention.id),
-            "stated": _odds.log_odds(seconds[0].chance),
-            "seconds": len(seconds),
-            "coverage": fit.coverage,
-            "less_coverage": max(f.coverage for _, f in best) - fit.coverage,
-            "merit": fit.score - fit.coverage,
-            "special_case": fit.objection == SPECIAL_CASE,
-            "objection": fit.objection not in ("", SPECIAL_CASE),
-            "shortfall": bool(fit.shortfall),
-            "wrong_kind": not fit.is_of_kind,
-            "has_kind": bool(query.kind) and fit.is_of_kind,
-            "has_value": bool(fit.answer),
-            "same_value": bool(fit.answer)
-            and any(fit.answer & f.answer for _, f in best[:3] if f.candidate is not candidate),
-            "other_value": bool(lead.answer) and not fit.answer & lead.answer,
-            "narrower": min(fit.narrower, 2),
-            "narrower_than_best": fit.narrower > lead.narrower,
-            "ruled": mention.id in ruled,
-            "lacking": sum(query.weights[t] for t in lacking) / total,
-            "lacking_rare": min(len(lacking & query.rare), 2),
-            "lacking_needed": bool(lacking & (query.needed | query.named)),
-            "lacks_what_best_has": min(len(lacking & lead.candidate.mention.terms), 2),
-            "unknown": min(len(query.unknown), 2),
-            "own_words": sum(query.weights[t] for t in query.subject & said.terms) / total,
-            "is_entry": bool(said.key and said.key <= query.terms),
-            "other_entry": bool(said.key and said.key.isdisjoint(query.terms)),
-            "opens_with_it": not query.subject.isdisjoint(said.line.split()[:1]),
-            "new_words": math.log(1 + len(said.content - query.terms)),
-            "agreement": max((_overlap(query, said, f.candidate.mention) for _, f in best[:3]), default=0),
-            "says_little": len(said.content - query.terms - lexicon.COMMONPLACE) < 2 and not fit.answer,
-            "cut_loses_words": not (mention.terms - said.terms).isdisjoint(query.subject),
-            "version_unsaid": "version" in scope.of_words(query.text) and "version" not in seconds[0].scope,
-            "unasked_network": "network" in seconds[0].scope.keys() - query.scope.keys(),
-            "unasked_extension": "extension" in seconds[0].scope.keys() - query.scope.keys()
-            and not _singles_out(query, said),
-            "unasked_scheme": "scheme" in seconds[0].scope.keys() - query.scope.keys()
-            and not _singles_out(query, said),
-            "needs_its_place": said.kind == "paragraph" and len(said.content) < 6,
-            "is_cut": len(said.text) / len(mention.text) < 0.9,
-            "is_row": " | " in said.text,
-            "opens_list": said.text.endswith(":"),
-            "yes_or_no": query.is_yes_or_no,
-            "asks_how": bool(_HOW.search(query.text)),
-            "asks_meaning": query.kind == "meaning",
-            "defines": query.kind == "meaning" and fit.is_of_kind,
-            "question_length": math.log(1 + len(query.subject)),
-        }
-        result.append(Option(fit, signals))
-    return result
+    # Read together here, and looked up one by one below.
+    found.ranks([mention for _, seconds, said in worded for mention in (said, seconds[0].mention)])
+    found.ranks([said for *_, said in worded], placed=False)
+    best = [fit_of(query, candidate) for candidate in top[:5]]
+    return [_option(found, *each, top, best, each[2].id in ruled) for each in worded if best]
+
+
+def _option(
+    found: Retrieval,
+    candidate: Candidate,
+    seconds: list[Second],
+    said: Indexed,
+    top: list[Candidate],
+    best: list[Fit],
+    is_ruled: bool,
+) -> Option:
+    """`best` are the fits of the first of `top`, the passages that answer best, confirmed or not."""
+    query, where = found.query, seconds[0].scope
+    fit = fit_of(query, replace(candidate, mention=said, seconds=seconds))._replace(candidate=candidate)
+    rank, second_rank = found.ranks([said, seconds[0].mention])
+    ids = {said.id, *(second.mention.id for second in candidate.likely)}
+    place = next((number for number, each in enumerate(top) if each.mention.id in ids), len(top))
+    lacking = _lacking(query, query.subject, said.terms | said.context | said.scope_names)
+    around = said.nearby.union(KIND_WORDS.get(query.kind, ()), *(s.mention.terms | s.mention.context for s in seconds))
+    absent = _lacking(query, lacking, around)
+    is_cut = len(said.text) < 0.9 * len(candidate.mention.text)
+    is_tiny = len(said.content) < _FEW_TERMS and not fit.answer
+    of_extension = "extension" in where or any("(Extension" in heading for heading in said.headings)
+    vetoes = {
+        "it does not name what the question does": absent & (query.needed | query.named),
+        "it does not say that it holds where the question asks": (
+            {"network", *scope.of_words(query.text).keys() & {"version"}} & query.scope.keys() - where.keys()
+        ),
+        SPECIAL_CASE: fit.objection == SPECIAL_CASE and not is_ruled,
+        "too little of it is confirmed": is_cut and is_tiny,
+    }
+    signals: Signals = {
+        "rank": rank,
+        "second_rank": second_rank,
+        "leans_on_headings": max(rank - found.ranks([said], placed=False)[0], 0),
+        "place": math.log(1 + place),
+        "seconds": len(seconds),
+        "ruled": is_ruled,
+        "objection": bool(fit.objection),
+        "shortfall": bool(fit.shortfall),
+        "less_coverage": max(each.coverage for each in best) - fit.coverage,
+        "wrong_kind": not fit.is_of_kind,
+        "has_kind": bool(query.kind) and fit.is_of_kind,
+        "has_value": bool(fit.answer),
+        "same_value": any(fit.answer & each.answer for each in best[:3] if each.candidate.mention.id != said.id),
+        "other_value": bool(best[0].answer) and not fit.answer & best[0].answer,
+        "agreement": max(_overlap(query, said, each.candidate.mention) for each in best[:3]),
+        "lacking_rare": min(len(lacking & query.rare), 2),
+        "absent": min(len(absent - lexicon.COMMONPLACE), 3),
+        "scope_unsaid": bool(query.scope.keys() - where.keys() - {"version"}),
+        "unasked_extension": of_extension and "extension" not in query.scope and not _singles_out(query, said),
+        "case_unmet": bool(_SUPPOSES.search(query.text)) and not _HAS_CASE.search(said.text),
+        "asks_for_several": query.asks_for_several,
+        "is_entry": bool(said.key and said.key <= query.terms),
+        "says_little": len(said.content - query.terms - lexicon.COMMONPLACE) < 2 and not fit.answer,
+        "points_back": bool(_POINTS_BACK.search(said.text)),
+        "is_tiny": is_tiny,
+        "is_cut": is_cut,
+    }
+    unknown = "the question has a word that no document has" if query.unknown else ""
+    return Option(fit, signals, next((why for why, holds in vetoes.items() if holds), unknown))
+
+
+def _lacking(query: Query, terms: frozenset[str], known: frozenset[str]) -> frozenset[str]:
+    return frozenset(term for term in terms - known if known.isdisjoint(query.related.get(term, ())))
 
 
 def is_private(query: Query, mention: Indexed) -> bool:

@@ -1,5 +1,7 @@
 """Choose the fact that answers a question and the facts that bear on it, or say why there is none."""
 
+from dataclasses import replace
+
 from api.briefs.answers import _nearby
 from api.briefs.answers._selection import ALONE, NO_ANSWER, ONE_DOCUMENT
 from api.briefs.answers._selection import Selection as Selection
@@ -43,13 +45,15 @@ def select(question: str, store: Store, models: Models | None = None) -> Selecti
 def _ruled(query: Query, index: Index) -> set[int]:
     selection = Selection()
     if not query.unknown:
-        _choose(selection, _ranked(query, index)[1])
+        _choose(selection, _ranked(query, index, loosely=True)[1])
     return {fit.candidate.mention.id for fit in selection.answers}
 
 
-def _ranked(query: Query, index: Index) -> tuple[list[Candidate], list[Fit]]:
+def _ranked(query: Query, index: Index, *, loosely: bool = False) -> tuple[list[Candidate], list[Fit]]:
     """The confirmed candidates, and how well they and the others fit."""
     confirmed = list(index.ranked(query.weights, confirmed=True, limit=60))
+    if loosely:
+        confirmed = [replace(candidate, seconds=candidate.likely) for candidate in confirmed]
     others = index.ranked(query.weights, confirmed=False, limit=90)
     found = [*fits(query, confirmed), *fits(query, others)]
     return confirmed, sorted(found, key=lambda fit: (-fit.score, fit.candidate.mention.id))
