@@ -5,10 +5,13 @@ import asyncio
 import json
 import re
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 from api.briefs.routing import route
+from crawler.reading.models import load
+from crawler.reading.settings import ModelSettings
 from store.errors import SecondsourceError
 from tests.rig.library import crawled, joined
 from tests.rig.places import ROOT, SHARED
@@ -50,16 +53,42 @@ async def ask(service, row):
     return brief.status == "pass", brief.fail_reasons[0] if brief.fail_reasons else brief.answer
 
 
-def routed(question):
+async def real(service, path):
+    """For a set whose rows say how many documents answer them, and what other claims are about."""
+    found = defaultdict(list)
+    for row in (row for row in rows(path) if not row.get("twins")):
+        try:
+            brief = await service.briefs.answer(row["q"])
+            passed, texts = brief.status == "pass", [claim.text for claim in brief.claims]
+        except SecondsourceError:
+            passed, texts = False, []
+        right = [bool(row["answer"]) and is_right(row, text) for text in texts]
+        said = f"{row['q']} -> {texts[0] if passed else 'no pass'}"
+        if row["support"] == "two":
+            found["pass with a right answer"].append((passed and right[0], said))
+        if row["support"] == "none":
+            found["pass"].append((passed, said))
+        if passed:
+            found["passing briefs that are right"].append((right[0], said))
+            found["other claims on the subject"] += [
+                (bool(re.search(row["about"], text, re.IGNORECASE)), f"{row['q']} -> {text}")
+                for text in texts[1:]
+            ]
+        elif row["support"] != "none":
+            found["failed briefs that show it"].append((any(right), said))
+    return {(path.stem, name): score(results, counting=name != "pass") for name, results in found.items()}
+
+
+def routed(question, store):
     try:
-        return route(question, None).type
+        return route(question, None, store).type
     except SecondsourceError:
         return "refuse"
 
 
 async def evaluate(corpus, questions=DATA):
-    """Each measure's Score, by set."""
-    scores = {}
+    """Each measure's Score, by set. The models read if they are installed."""
+    scores, models = {}, load(ModelSettings())
     with Publisher() as publisher, tempfile.TemporaryDirectory() as folder:
         publisher.serve_folder(corpus)
         async with crawled(folder, sources=[publisher.source()]) as service:
@@ -76,18 +105,25 @@ async def evaluate(corpus, questions=DATA):
                 scores[path.stem, "pass"] = score(
                     [(passed, f"{row['q']} -> {said}") for row, passed, said in asked], counting=False
                 )
-    for path in sorted(questions.glob("pairs*.jsonl")):
+            for path in sorted(questions.glob("real*.jsonl")):
+                scores |= await real(service, path) if "pairs" not in path.stem else {}
+            for path in sorted(questions.glob("scope*.jsonl")):
+                results = [(routed(row["q"], service.store), row["expect"], row["q"]) for row in rows(path)]
+                scores[path.stem, "routed correctly"] = score(
+                    [(got == expected, q) for got, expected, q in results]
+                )
+                scores[path.stem, "out of scope let in"] = score(
+                    [(got != "refuse", q) for got, expected, q in results if expected == "refuse"],
+                    counting=False,
+                )
+    for path in sorted(questions.glob("*pairs*.jsonl")):
         for same in (False, True):
             results = [
-                (joined(r["a"], r["b"]), f"{r['a']} // {r['b']}") for r in rows(path) if r["same"] == same
+                (joined(r["a"], r["b"], models), f"{r['a']} // {r['b']}")
+                for r in rows(path)
+                if r["same"] == same
             ]
             scores[path.stem, f"{str(same).lower()} pairs joined"] = score(results, counting=same)
-    for path in sorted(questions.glob("scope*.jsonl")):
-        results = [(routed(row["q"]), row["expect"], row["q"]) for row in rows(path)]
-        scores[path.stem, "routed correctly"] = score([(got == expected, q) for got, expected, q in results])
-        scores[path.stem, "out of scope let in"] = score(
-            [(got != "refuse", q) for got, expected, q in results if expected == "refuse"], counting=False
-        )
     return scores
 
 

@@ -34,7 +34,7 @@ from tests.rig.publisher import Publisher
 WEIGHTS = ROOT / "crawler" / "reading" / "_weights.json"
 FOLDS = 5
 # By corpus: how much each example counts, and the questions. April's are close to the pages' own words.
-APRIL = "spec spec-wide spec-last spec-more unanswerable unanswerable-wide unanswerable-dev"
+APRIL = "spec spec-wide spec-last spec-more unanswerable unanswerable-wide unanswerable-dev unanswerable-near"
 QUESTIONS = {
     "x402-august": (1, [SHARED / "questions" / "real.jsonl", DATA / "fitting" / "questions.jsonl"]),
     "x402": (0.3, [DATA / f"{name}.jsonl" for name in APRIL.split()]),

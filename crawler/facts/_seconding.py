@@ -56,6 +56,8 @@ def screen(
     rules_agree = isinstance(confirm.confirm(cut, second, *sources), Confirmation)
     if len(cut.statement.content) <= _SHORT and not (signals["nothing_missing"] or rules_agree):
         return "the second lacks a word of a short claim"
+    if len(cut.statement.content) <= _SHORT + 2 and signals["one_for_another"]:
+        return "the second has another word in the place of one of a short claim"
     signals |= {
         "closeness": closeness,
         "rules_agree": rules_agree,

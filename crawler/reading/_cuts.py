@@ -46,7 +46,7 @@ def cuts(passage: str) -> tuple[str, ...]:
     """The passage itself, then its parts, longest first."""
     parts = _of_row(passage) if _CELLS in passage else _of_sentence(passage)
     where = scope.of_words(passage)
-    kept = {part for part in parts if len(read(part).content) >= 3 and _keeps(scope.of_words(part), where)}
+    kept = {part for part in parts if _says_enough(part) and _keeps(scope.of_words(part), where)}
     return (passage, *sorted(kept - {passage}, key=lambda part: (-len(part), part)))
 
 
@@ -80,6 +80,11 @@ def is_from(claim: str, quote: str) -> bool:
     cells = iter(quote.split(_CELLS))
     parts = bare(claim).split(_CELLS)
     return len(parts) > 1 and all(any(_is_of_cell(part, cell) for cell in cells) for part in parts)
+
+
+def _says_enough(part: str) -> bool:
+    """The protocol's name is no term, since every page has it, but it can be what a sentence defines."""
+    return len(read(part).content) + part.startswith("x402 is ") >= 3
 
 
 def _is_of_cell(part: str, cell: str) -> bool:

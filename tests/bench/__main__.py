@@ -14,6 +14,7 @@ from tests.bench.rows import Row
 
 NAMES = (
     "briefs",
+    "models",
     "busy",
     "crawl",
     "scale",

@@ -65,7 +65,8 @@ def origin():
 
 
 def configure(folder, site, **sections):
-    return write_config(folder, sources=[site.source()], **sections)
+    """With no models, unless `models` is given: their share is measured apart."""
+    return write_config(folder, sources=[site.source()], **{"models": {"folder": "none"}, **sections})
 
 
 def questions():

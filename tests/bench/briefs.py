@@ -23,17 +23,17 @@ def x402():
         with serving(config) as server, Client(server.url) as ours, Client(site.address()) as bare:
             ours.get(brief_path(REPEATED))
             return [
-                _beside_a_fetch("a repeated question", [REPEATED] * REPEATS, ours, bare),
-                _beside_a_fetch("questions not asked before", questions(), ours, bare),
+                beside_a_fetch("a repeated question", [REPEATED] * REPEATS, ours, bare),
+                beside_a_fetch("questions not asked before", questions(), ours, bare),
             ]
 
 
-def _beside_a_fetch(what, asked, ours, bare):
+def beside_a_fetch(what, asked, ours, bare, delay=DELAY, limit=1.25):
     """Only briefs that pass count, since one that fails may fetch nothing."""
     passed = (reply for reply in map(ours.ask, asked) if reply.status == 200)
     times, fetches = zip(*((reply.ms, bare.get(quoted_paths(reply)[0]).ms) for reply in passed), strict=True)
-    work = f"x402 brief, 50 ms origin, {what}, p50 of {len(times)}"
-    return ratio_row(work, median(times), median(fetches), "ms", "one bare fetch", 1.25)
+    work = f"x402 brief, {delay * 1000:.0f} ms origin, {what}, p50 of {len(times)}"
+    return ratio_row(work, median(times), median(fetches), "ms", "one bare fetch", limit)
 
 
 def onchain():

@@ -15,7 +15,7 @@ from crawler.reading._vectors import cosine
 from crawler.reading.scope import Scope
 from store import facts
 
-_BEARS = 0.8  # the least chance that a further claim is on the subject
+_BEARS = 0.75  # the least chance that a further claim is on the subject
 _NEEDED = 0.15  # for the one that a brief cannot do without
 _NEIGHBOURS = 12
 _MOST = 7
@@ -78,11 +78,14 @@ def items(found: Retrieval, answers: list[Fit]) -> list[Fit]:
     wants_steps = bool(_ASKS_FOR_STEPS.search(query.text))
     if query.unknown or not (wants_steps or query.asks_for_several or _ASKS_FOR_ITEMS.search(query.text)):
         return []
-    members = [fit.candidate for fit in answers] if not wants_steps else found.claims
+    # A question that names an entry is about that entry, and not about the table that it stands in.
+    unnamed = [fit.candidate for fit in answers if fit.candidate.mention.key.isdisjoint(query.needed)]
+    members = found.claims if wants_steps else unnamed
     places = {
         _place(mention): None
         for mention in (candidate.mention for candidate in members)
-        if mention.kind != "paragraph" and (not wants_steps or _TELLS_STEPS.search(mention.setting + mention.lead))
+        if mention.kind != "paragraph"
+        and (not wants_steps or _TELLS_STEPS.search(mention.setting + mention.lead))
     }
     lists = [_items(found, place) for place in list(places)[: 2 * _LISTS]]
     lists = [each for each in lists if len(each) > 1 + wants_steps and _is_about(query, each)][:_LISTS]

@@ -15,7 +15,9 @@ _EXPLAINED = 10
 
 def choose(selection: Selection, found: Retrieval, ruled: set[int]) -> None:
     """`ruled` are the answers that rules alone would give."""
-    options = [(0 if o.veto else _odds.chance("answers", o.signals), o) for o in _signals.options(found, ruled)]
+    options = [
+        (0 if o.veto else _odds.chance("answers", o.signals), o) for o in _signals.options(found, ruled)
+    ]
     options.sort(key=lambda each: -each[0])
     likely = [option.fit for chance, option in options if chance >= ENOUGH]
     good = [fit for fit in likely if not fit.candidate.rival]

@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 from api.briefs.answers._retrieval import Retrieval
 from api.briefs.answers.candidates import Candidate, Indexed, Second
-from api.briefs.answers.fit import SPECIAL_CASE, Fit, fit_of, where_asked
+from api.briefs.answers.fit import Fit, fit_of, where_asked
 from api.briefs.answers.question import Query
-from api.briefs.answers.question_words import KIND_WORDS
+from api.briefs.answers.question_words import KIND_WORDS, SHAPES
 from crawler.reading import lexicon, scope
 from crawler.reading._odds import Signals
 
 _SHORTLIST = 6
 _NEARNESS = 8  # what a unit of nearness is worth on the ranking model's scale
 _FEW_TERMS = 5
+_SDKS = lexicon.terms("typescript python java rust")
 _SUPPOSES = re.compile(r"(?i)\b(?:if|when|without|still)\b")
 _HAS_CASE = re.compile(r"(?i)\b(?:if|when|without|upon|once|after|on)\b")
 _POINTS_BACK = re.compile(r"\b(?:this|these) (?:to|is|are|can)\b|[Tt]he same")
@@ -63,18 +64,23 @@ def _option(
     ids = {said.id, *(second.mention.id for second in candidate.likely)}
     place = next((number for number, each in enumerate(top) if each.mention.id in ids), len(top))
     lacking = _lacking(query, query.subject, said.terms | said.context | said.scope_names)
-    around = said.nearby.union(KIND_WORDS.get(query.kind, ()), *(s.mention.terms | s.mention.context for s in seconds))
+    around = said.nearby.union(
+        KIND_WORDS.get(query.kind, ()), *(s.mention.terms | s.mention.context for s in seconds)
+    )
     absent = _lacking(query, lacking, around)
     is_cut = len(said.text) < 0.9 * len(candidate.mention.text)
     is_tiny = len(said.content) < _FEW_TERMS and not fit.answer
+    defines = query.kind == "meaning" and bool(said.content - query.terms - lexicon.COMMONPLACE)
     of_extension = "extension" in where or any("(Extension" in heading for heading in said.headings)
     vetoes = {
-        "it does not name what the question does": absent & (query.needed | query.named),
+        "it does not name what the question does": absent
+        & (query.needed | query.named | lexicon.DECISIVE - lexicon.PARTIES | _SDKS),
         "it does not say that it holds where the question asks": (
             {"network", *scope.of_words(query.text).keys() & {"version"}} & query.scope.keys() - where.keys()
         ),
-        SPECIAL_CASE: fit.objection == SPECIAL_CASE and not is_ruled,
-        "too little of it is confirmed": is_cut and is_tiny,
+        fit.objection: fit.objection and not is_ruled,
+        f"it gives no {query.kind}": not fit.is_of_kind and query.kind in (*SHAPES, "meaning"),
+        "too little of it is confirmed": is_cut and is_tiny and not defines,
     }
     signals: Signals = {
         "rank": rank,
@@ -83,19 +89,24 @@ def _option(
         "place": math.log(1 + place),
         "seconds": len(seconds),
         "ruled": is_ruled,
-        "objection": bool(fit.objection),
         "shortfall": bool(fit.shortfall),
         "less_coverage": max(each.coverage for each in best) - fit.coverage,
         "wrong_kind": not fit.is_of_kind,
         "has_kind": bool(query.kind) and fit.is_of_kind,
         "has_value": bool(fit.answer),
-        "same_value": any(fit.answer & each.answer for each in best[:3] if each.candidate.mention.id != said.id),
+        "same_value": any(
+            fit.answer & each.answer for each in best[:3] if each.candidate.mention.id != said.id
+        ),
         "other_value": bool(best[0].answer) and not fit.answer & best[0].answer,
         "agreement": max(_overlap(query, said, each.candidate.mention) for each in best[:3]),
         "lacking_rare": min(len(lacking & query.rare), 2),
         "absent": min(len(absent - lexicon.COMMONPLACE), 3),
+        "absent_rare": bool(absent & query.rare),
+        "unsaid": min(len(lacking - lexicon.COMMONPLACE), 3),
         "scope_unsaid": bool(query.scope.keys() - where.keys() - {"version"}),
-        "unasked_extension": of_extension and "extension" not in query.scope and not _singles_out(query, said),
+        "unasked_extension": of_extension
+        and "extension" not in query.scope
+        and not _singles_out(query, said),
         "case_unmet": bool(_SUPPOSES.search(query.text)) and not _HAS_CASE.search(said.text),
         "asks_for_several": query.asks_for_several,
         "is_entry": bool(said.key and said.key <= query.terms),

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from api.briefs.answers.candidates import Indexed
 from api.briefs.answers.question import Query
-from api.briefs.answers.question_words import SHAPES
+from api.briefs.answers.question_words import EVERYDAY, SHAPES
 from crawler.reading import lexicon, scope
 from crawler.reading.tokens import tokens
 
@@ -35,7 +35,9 @@ _ENCODING = re.compile(r"(?i)\b(?:base\d\d|utf-?\d+|hex)")
 _FORMULA = re.compile(r"\w [+*/] \w")
 _COUNT = re.compile(r"(?i)\b(?:how many|number of)\b")
 _ACRONYM = re.compile(r"\b[A-Z]{3}(?:-\d+)?\b")
-_CONCEPT = re.compile(r"(?i)\bwhat(?:'s| is) an? (?!.*\bfield)")
+_CONCEPT = re.compile(r"(?i)\bwhat(?:(?:'s| is) an?| are(?! the)) (?!.*\bfield)")
+_ONLY_X402 = EVERYDAY | lexicon.terms("protocol")
+_PROTOCOL_IS = re.compile(r"(?:The )?x402(?: protocol)? is (?:an?|the) ")
 _FIELD_ROW = re.compile(r"[\w.]+ \| (?:string|number|integer|boolean|object|array)\b")
 _DESCRIPTION = re.compile(r"\| [^|]*[a-z] [a-z]")
 _SUBJECT = re.compile(
@@ -116,6 +118,10 @@ def answer_in(query: Query, mention: Indexed) -> frozenset[str] | None:
 def _is_about(query: Query, mention: Indexed) -> bool:
     """A passage that opens with what was asked about says what it is; one that only mentions it may not."""
     subject = mention.key
+    if query.terms <= _ONLY_X402 and query.scope.keys() <= {"version"}:
+        return bool(_PROTOCOL_IS.match(mention.text))
+    if len(query.subject) > 1 and query.subject <= query.scope_terms and not query.subject <= mention.terms:
+        return False  # one step of a scheme is not the scheme
     if " | " in mention.text and not _DESCRIPTION.search(mention.text):
         return False
     if _CONCEPT.search(query.text) and _FIELD_ROW.match(mention.text):

@@ -210,7 +210,7 @@ _KINDS = (
         r"\bwhat(?:'s| is| are)\b(?: \S+){1,4}?(?: (?:in|of) [^?]*| for)?\??$|\bwhat(?:'s| is"
         r"| are)\b.* for\??$"
         r"|\bwhat (?:does|do)\b.*\b(?:do(?! with)|mean|hold|contain|represent|stand for)\b"
-        r"|\b(?:meaning|purpose|definition)\b",
+        r"|\b(?:meaning|purpose|definition)\b|\b(?:explain|describe|tell me about)(?: \S+){1,3}$",
     ),
 )
 _NOT_VERBS = r"(?!(?:is|are|was|does|do|did|happens|must|should|can|goes|to|the)\b)"
