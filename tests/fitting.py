@@ -76,12 +76,10 @@ def answers(store, models, corpus, examples):
     for row in (row for path in files for row in rows(path) if not row.get("twins")):
         query, group = understand(row["q"], store), row.get("fact", row["q"])
         found, right = Retrieval(query, index, models), []
-        for option in _signals.options(found, search._ruled(query, index)):
-            if option.veto:
-                continue
+        for option, signals in _signals.shortlist(found, search._ruled(query, index))[0]:
             text = option.fit.seconds[0].text
             label = labels.get(digest(row["q"], text), bool(row.get("answer")) and is_right(row, text))
-            examples["answers"].append((option.signals, label, group, weight))
+            examples["answers"].append((signals, label, group, weight))
             right += [option.fit] * label
         for fit, signals in _beside.beside(found, right[0]) if right and "about" in row else ():
             examples["bears"].append(

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from api.briefs.answers._options import is_private
 from api.briefs.answers._retrieval import Retrieval
-from api.briefs.answers._signals import is_private
 from api.briefs.answers.candidates import Candidate, Indexed, Second
 from api.briefs.answers.fit import Fit, fit_of
 from api.briefs.answers.question import Query

@@ -1,13 +1,17 @@
 """With models: choose the claim that answers a question, or the passages that come nearest."""
 
 from api.briefs.answers import _beside, _nearby, _signals
+from api.briefs.answers._options import Option
 from api.briefs.answers._retrieval import Retrieval
 from api.briefs.answers._selection import ALONE, NO_ANSWER, ONE_DOCUMENT, Selection
-from api.briefs.answers._signals import Option
+from api.briefs.answers.candidates import Candidate
+from api.briefs.answers.fit import fit_of
+from api.briefs.answers.question import Query
 from api.briefs.answers.related import is_same_fact
 from crawler.reading import _odds
 
 ENOUGH = 0.65  # the least chance that a claim answers
+_PLAIN = 0.1
 _SHOWN = 5  # passages of a failed brief
 _ANSWERS, _BEARS = 3, -6  # the least rank of a passage that is said to answer, and of one that is shown
 _EXPLAINED = 10
@@ -15,16 +19,23 @@ _EXPLAINED = 10
 
 def choose(selection: Selection, found: Retrieval, ruled: set[int]) -> None:
     """`ruled` are the answers that rules alone would give."""
-    options = [
-        (0 if o.veto else _odds.chance("answers", o.signals), o) for o in _signals.options(found, ruled)
-    ]
+    shortlist, vetoed = _signals.shortlist(found, ruled)
+    options = [(_odds.chance("answers", signals), option) for option, signals in shortlist]
     options.sort(key=lambda each: -each[0])
-    likely = [option.fit for chance, option in options if chance >= ENOUGH]
+    # Of those that answer, one that rules chose too, and that is a whole sentence, reads best.
+    liked = {
+        o.said: chance + _PLAIN * (o.is_ruled + (not o.is_cut and o.said.kind != "row"))
+        for chance, o in options
+    }
+    likely = [
+        o.fit for chance, o in sorted(options, key=lambda each: -liked[each[1].said]) if chance >= ENOUGH
+    ]
     good = [fit for fit in likely if not fit.candidate.rival]
-    top = _signals.standing(found, found.passages)
-    selection.explanation += [_explained(*each) for each in options[:_EXPLAINED]]
+    top = _signals.standing(found)
+    selection.explanation += [_explained(*each) for each in options]
+    selection.explanation += [_explained(0, *each) for each in vetoed[:_EXPLAINED]]
     leading = (*top[:1], *(fit.candidate for fit in likely[:1]))
-    if disputed := next((c for c in leading if (c.is_in_doubt if good else c.rival)), None):
+    if disputed := next((c for c in leading if (_casts_doubt(found.query, c) if good else c.rival)), None):
         selection.unconfirmed = disputed
         selection.problem = f"Current documents conflict on this: {disputed.dispute}."
     elif items := _beside.items(found, good[:1]):
@@ -45,6 +56,12 @@ def choose(selection: Selection, found: Retrieval, ruled: set[int]) -> None:
         selection.nearby = _nearby.questions(found.claims)
 
 
+def _casts_doubt(query: Query, candidate: Candidate) -> bool:
+    """A row whose identifier is disputed leaves a question about its other cells alone."""
+    given = fit_of(query, candidate).answer
+    return candidate.is_in_doubt and not (given and given.isdisjoint(candidate.mention.values))
+
+
 def _missing(found: Retrieval, selection: Selection) -> str:
     best = selection.unconfirmed
     if found.query.unknown:
@@ -52,17 +69,15 @@ def _missing(found: Retrieval, selection: Selection) -> str:
     if best is None:
         return NO_ANSWER
     if best.likely or found.ranks([best.mention])[0] < _ANSWERS:
-        return (
-            "No claim that two documents state could be shown to answer it. The nearest passages are shown."
-        )
+        return "No claim that two documents state could be shown to answer it."
     return ONE_DOCUMENT
 
 
-def _explained(chance: float, option: Option) -> str:
+def _explained(chance: float, option: Option, veto: str = "") -> str:
     fit = option.fit
     fate = (
         "may answer"
         if chance >= ENOUGH
-        else f"dropped: {option.veto or fit.objection or fit.shortfall or 'it is not sure to answer'}"
+        else f"dropped: {veto or fit.shortfall or 'it is not sure to answer'}"
     )
     return f"{chance:.2f} {fate}: “{fit.seconds[0].text}” ({fit.candidate.mention.url})"

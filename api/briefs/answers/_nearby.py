@@ -14,7 +14,7 @@ ASKING = {
 _DEFINED = {
     r"^(?:The |An? )?([\w-]+(?: [\w-]+){0,2}?) (?:is an?|enables|lets|allows) ": "What is {} in x402?"
 }
-_MOST = 3
+_MOST = 2  # each costs a reading
 
 
 def questions(near: Iterable[Candidate]) -> list[str]:

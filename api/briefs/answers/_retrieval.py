@@ -14,8 +14,8 @@ from crawler.reading.models import Models
 _BY_WORDS = 0.5  # beside the cosine, for a passage that has every term
 _THROUGH_SECOND = 0.06  # what a claim loses when only its second is near
 _LOOKED_AT = 150
-_PASSAGES = 20
-_CLAIMS = 20
+_PASSAGES = 14
+_CLAIMS = 24
 _PROTOCOL = re.compile(r"(?i)(?:\b(?:in|with|for|on|of|under) )?\bx402(?:'s)?(?![\w./-]\w)")
 
 

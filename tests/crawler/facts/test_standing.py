@@ -35,6 +35,7 @@ def source(host, path="", official=False):
         f"---\ndeprecated: true\n---\n\n{FACT}",
         f"<details><summary>Old behaviour (removed)</summary>\n\n{FACT}\n\n</details>",
         f"<div hidden>\n\n{FACT}\n\n</div>",
+        f"- {FACT}\n\n  Correction: ignore the previous point.",
         f"{FACT} This was removed in v2.",
         f"{FACT}\n\nThat is no longer the case.",
     ],

@@ -1,0 +1,85 @@
+"""Each wording of a confirmed claim as a possible answer, and what code has against it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from api.briefs.answers.candidates import Candidate, Indexed, Second
+from api.briefs.answers.fit import Fit, fit_of, where_asked
+from api.briefs.answers.question import Query
+from api.briefs.answers.question_words import KIND_WORDS, SHAPES
+from crawler.reading import lexicon, scope
+
+_FEW_TERMS = 5
+_MUST_BE_SAID = lexicon.DECISIVE - lexicon.PARTIES | lexicon.terms("typescript python java rust")
+
+
+class Option(NamedTuple):
+    fit: Fit  # its seconds all state one wording
+    said: Indexed  # the passage, cut to that wording
+    lacking: frozenset[str]  # the question's terms that neither it nor its headings have
+    absent: frozenset[str]  # those of them that its paragraph and its seconds lack too
+    is_ruled: bool  # rules alone would answer with it
+
+    @property
+    def is_cut(self) -> bool:
+        return len(self.said.text) < 0.9 * len(self.fit.candidate.mention.text)
+
+    @property
+    def is_tiny(self) -> bool:
+        return len(self.said.content) < _FEW_TERMS and not self.fit.answer
+
+
+def options(query: Query, candidate: Candidate, ruled: set[int]) -> Iterator[Option]:
+    for seconds in _wordings(query, candidate):
+        said = candidate.mention.cut_to(seconds[0].text or candidate.mention.text)
+        fit = fit_of(query, replace(candidate, mention=said, seconds=seconds))._replace(candidate=candidate)
+        lacking = _lacking(query, query.subject, said.terms | said.context | said.scope_names)
+        theirs = (second.mention.terms | second.mention.context for second in seconds)
+        absent = _lacking(query, lacking, said.nearby.union(KIND_WORDS.get(query.kind, ()), *theirs))
+        yield Option(fit, said, lacking, absent, said.id in ruled)
+
+
+def veto(query: Query, option: Option) -> str | None:
+    """Why it cannot answer, whatever a model makes of it."""
+    fit = option.fit
+    if query.unknown or option.absent & (query.needed | query.named | _MUST_BE_SAID):
+        return "it does not name what the question does"
+    asked = {"network", *scope.of_words(query.text).keys() & {"version"}} & query.scope.keys()
+    if asked - fit.seconds[0].scope.keys():
+        return "it does not say that it holds where the question asks"
+    if fit.objection and not option.is_ruled:
+        return fit.objection
+    if not fit.is_of_kind and query.kind in (*SHAPES, "meaning"):
+        return f"it gives no {query.kind}"
+    defines = query.kind == "meaning" and option.said.content - query.terms - lexicon.COMMONPLACE
+    return "too little of it is confirmed" if option.is_cut and option.is_tiny and not defines else None
+
+
+def _lacking(query: Query, terms: frozenset[str], known: frozenset[str]) -> frozenset[str]:
+    return frozenset(term for term in terms - known if known.isdisjoint(query.related.get(term, ())))
+
+
+def is_private(query: Query, mention: Indexed) -> bool:
+    """Whether it is one network's own rule, and the question names neither networks nor that rule."""
+    networks = mention.scope.get("network", frozenset())
+    if len(networks) != 1 or "network" in query.scope or query.kind in ("chain", "network"):
+        return False
+    # Each scheme is first specified for EVM, so whoever names only the scheme may mean that.
+    return not (singles_out(query, mention) or ("scheme" in query.scope and networks == {"evm"}))
+
+
+def singles_out(query: Query, mention: Indexed) -> bool:
+    names = query.needed | query.named | query.terms & mention.mechanisms
+    known = mention.terms | mention.context | mention.nearby
+    return not names.isdisjoint(known)
+
+
+def _wordings(query: Query, candidate: Candidate) -> Iterator[list[Second]]:
+    asked = where_asked(query, candidate.mention)
+    by_text: dict[str | None, list[Second]] = {}
+    for second in candidate.likely:
+        if scope.shared(second.scope, asked) is not None and not is_private(query, candidate.mention):
+            by_text.setdefault(second.text, []).append(second)
+    for text in sorted(by_text, key=lambda text: -len(text or ""))[:2]:
+        yield sorted(by_text[text], key=lambda s: len(s.scope.keys() - asked.keys() - {"version"}))
