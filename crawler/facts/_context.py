@@ -44,7 +44,7 @@ _PAGE = (
 )
 _AROUND = (
     r"above|below|following|follows|preceding|foregoing"
-    r"|(?:previous|prior|next|last) (?:para|sent|state|sec|point|item|bullet|step|line|row|note|claim|rule)\w*"
+    r"|(?:previous|prior|next|last) (?:para|sent|state|sec|point|item|bullet|step|line|row|note|claim)\w*"
 )
 _OPENING = r"\W*(?:\[!\w+\] )?(?:[\w ]{1,24}[:,] )?(?:(?:but|note that|please note that|support for) )?"
 _POINTS = rf"(?:this|that|these|those|it|they|you(?: are|'re) \w+ing|(?:\w+ ){{0,3}}(?:{_AROUND}))\b"

@@ -52,7 +52,10 @@ def veto(query: Query, option: Option) -> str | None:
         return fit.objection
     if not fit.is_of_kind and query.kind in (*SHAPES, "meaning"):
         return f"it gives no {query.kind}"
-    defines = query.kind == "meaning" and option.said.content - query.terms - lexicon.COMMONPLACE
+    news = option.said.content - query.terms
+    if not (fit.answer or query.is_yes_or_no) and (not news or option.said.text.endswith(":")):
+        return "it only repeats the question, or announces its answer"
+    defines = query.kind == "meaning" and news - lexicon.COMMONPLACE
     return "too little of it is confirmed" if option.is_cut and option.is_tiny and not defines else None
 
 

@@ -34,7 +34,10 @@ STEPS = [
 FLOW = "\n".join(f"{number}. {step}" for number, step in enumerate(STEPS, 1))
 PRIVATE = "The clearer refunds an unused deposit after 3 blocks."
 ASKED = "Which header do clients send the signed voucher in?"
+STAMP = ("# Stamps", "Header name: TOLL-STAMP", "The TOLL-STAMP header has three signed parts:")
 PAGES = {
+    "v2/stamps.md": STAMP,
+    "v2/stamping.md": STAMP,
     "v2/spec.md": (
         "# Vouchers",
         f"{HEADER}, which proxies often log.",
@@ -99,6 +102,10 @@ async def test_verify_refuses_a_part_that_the_second_quote_does_not_state(servic
     forged = brief.model_copy(update={"answer": whole, "claims": claims})
     assert await reasons(forged, service.settings) == {"not_confirmed"}
     assert await reasons(forged, without_models(service.settings, tmp_path)) != set()
+
+
+async def test_a_claim_that_only_names_or_announces_is_no_answer(service):
+    assert (await service.briefs.answer("What is the TOLL-STAMP header?")).status == "fail"
 
 
 async def test_a_process_gets_its_steps_in_order(service):
