@@ -86,6 +86,12 @@ def page(store: Store, url: str) -> IndexedPage | None:
     return IndexedPage(*row) if row else None
 
 
+def copies(store: Store, url: str) -> list[str]:
+    """The pages that are declared to copy this one."""
+    sql = "SELECT url FROM fact_pages WHERE instr(' ' || originals || ' ', ' ' || ? || ' ') ORDER BY url"
+    return [row[0] for row in store.rows(sql, [url])]
+
+
 def page_scopes(store: Store) -> list[dict[str, str]]:
     sql = "SELECT json_extract(survey, '$.scope') FROM fact_pages WHERE survey NOT NULL AND NOT aside"
     return [json.loads(row[0]) for row in store.rows(sql)]

@@ -3,12 +3,15 @@
 import asyncio
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 
 from api.briefs.answers.candidates import Indexed, Second
 from api.briefs.model import Claim, QuoteEvidence, Selectors
 from crawler.facts import _context, audit, documents
 from crawler.facts.confirm import conflict
 from crawler.facts.mentions import Mention
+from crawler.pages.fetched import Gone
 from crawler.pages.live import FetchFailed, LiveFetcher, LivePage
 from crawler.pages.settings import Source, source_of
 from crawler.reading import scope
@@ -110,8 +113,6 @@ class LivePages:
             quote = self.quote(mention)
             if quote is None:
                 return f"A quote no longer stands in {mention.url}."
-            if original := self._changed_original(mention):
-                return f"{mention.url} is a copy of {original}, which has changed."
             if any(map(_context.casts_doubt, self.news_around(mention))):
                 return f"New text around a quote in {mention.url} casts doubt on it."
             quotes.append(quote)
@@ -179,7 +180,7 @@ class LivePages:
     async def _fetch(self, indexed: facts.IndexedPage) -> None:
         url = indexed.url
         try:
-            page = await self._live.fetch(url, arrived=self._arrived, deadline=self._deadline)
+            page = await self._page_or_copy(indexed)
         except FetchFailed as failure:
             self.faults[url] = f"{url} could not be fetched for this brief: {failure}."
             return
@@ -190,18 +191,23 @@ class LivePages:
             self._changed[url] = self._changed[page.url] = found
         self.pages[url] = self.pages[page.url] = page
 
+    async def _page_or_copy(self, indexed: facts.IndexedPage) -> LivePage:
+        """A copy stands in for a page that is out of reach, but not for one that has gone or changed."""
+        fetch = partial(self._live.fetch, arrived=self._arrived, deadline=self._deadline)
+        try:
+            return await fetch(indexed.url)
+        except FetchFailed as failure:
+            known = snapshots.snapshot(self._store, indexed.url)
+            if failure.gone is Gone.NO and known and known.version_id == indexed.version_id:
+                for copy in facts.copies(self._store, indexed.url):
+                    with suppress(FetchFailed):
+                        return await fetch(copy)
+            raise
+
     def _sources_differ(self, quotes: list[QuoteEvidence], tier: str) -> bool:
         """The configuration may have changed since the index was built."""
         declared = {documents.declared_document(quote.url, self._sources) for quote in quotes}
         return len(declared) < 2 or (tier == "official") != all(quote.official_url for quote in quotes)
-
-    def _changed_original(self, mention: Indexed) -> str | None:
-        """Once an original has changed, its copy may be lagging, and cannot stand in for it."""
-        for url in mention.page.originals.split():
-            now, indexed = snapshots.snapshot(self._store, url), facts.page(self._store, url)
-            if now is None or indexed is None or now.version_id != indexed.version_id:
-                return url
-        return None
 
     def _check_rivals(self, claim: Indexed) -> None:
         if self._changed and claim.url in self.pages:

@@ -41,6 +41,8 @@ def screen(
     where = confirm.shared_scope(claim, second)
     if where is None:
         return "their scopes differ"
+    if confirm.stand_apart(cut, second) or confirm.is_unmet(second, cut) or confirm.is_unmet(cut, second):
+        return "one holds in a corner, or under a condition, that the other knows nothing of"
     if problem := confirm.misplaced(cut, second):
         return problem
     signals = _support.compare(second.statement, cut.statement, second.known, claim.known)
@@ -64,8 +66,6 @@ def screen(
         "second_stands_alone": second.stands_alone,
         "second_is_narrower": len(confirm.corners(second) - confirm.corners(claim)),
         "claim_is_narrower": len(confirm.corners(claim) - confirm.corners(second)),
-        "stand_apart": confirm.stand_apart(cut, second),
-        "introduced_otherwise": confirm.is_unmet(second, cut) or confirm.is_unmet(cut, second),
         "is_sentence": claim.text.endswith("."),
         "is_row": cut.statement.is_row,
     }

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from crawler.pages import _asking, finding, history
 from crawler.pages.download import Ask
-from crawler.pages.fetched import Fetched, FetchFailed
+from crawler.pages.fetched import Fetched, FetchFailed, Gone
 from crawler.pages.finding import Finding, Visit
 from crawler.pages.manners import PoliteDownloader
 from crawler.pages.settings import CrawlSettings, Source, scope_of, source_of
@@ -148,7 +148,8 @@ class LiveFetcher:
             return self._page(page.url, page.version_id, fetched)
         recorded = await self._store.submit(history.record, self._store, found)
         if recorded.error or recorded.version_id is None:
-            raise FetchFailed(recorded.error or "it is gone")
+            # Text that came and was held as suspect may mean that the page is no longer what it was.
+            raise FetchFailed(recorded.error or "it is gone", found.gone if found.error else Gone.MAYBE)
         return self._page(recorded.url, recorded.version_id, fetched)
 
     def _visit(self, url: str, source: Source) -> Visit:

@@ -15,7 +15,7 @@ from crawler.reading._vectors import cosine
 from crawler.reading.scope import Scope
 from store import facts
 
-_BEARS = 0.75  # the least chance that a further claim is on the subject
+_BEARS = 0.8  # the least chance that a further claim is on the subject
 _NEEDED = 0.15  # for the one that a brief cannot do without
 _NEIGHBOURS = 12
 _MOST = 7

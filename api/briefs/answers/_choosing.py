@@ -5,7 +5,7 @@ from api.briefs.answers._options import Option
 from api.briefs.answers._retrieval import Retrieval
 from api.briefs.answers._selection import ALONE, NO_ANSWER, ONE_DOCUMENT, Selection
 from api.briefs.answers.candidates import Candidate
-from api.briefs.answers.fit import fit_of
+from api.briefs.answers.fit import Fit, fit_of
 from api.briefs.answers.question import Query
 from api.briefs.answers.related import is_same_fact
 from crawler.reading import _odds
@@ -22,14 +22,7 @@ def choose(selection: Selection, found: Retrieval, ruled: set[int]) -> None:
     shortlist, vetoed = _signals.shortlist(found, ruled)
     options = [(_odds.chance("answers", signals), option) for option, signals in shortlist]
     options.sort(key=lambda each: -each[0])
-    # Of those that answer, one that rules chose too, and that is a whole sentence, reads best.
-    liked = {
-        o.said: chance + _PLAIN * (o.is_ruled + (not o.is_cut and o.said.kind != "row"))
-        for chance, o in options
-    }
-    likely = [
-        o.fit for chance, o in sorted(options, key=lambda each: -liked[each[1].said]) if chance >= ENOUGH
-    ]
+    likely = [o.fit for chance, o in sorted(options, key=lambda each: -_liking(*each)) if chance >= ENOUGH]
     good = [fit for fit in likely if not fit.candidate.rival]
     top = _signals.standing(found)
     selection.explanation += [_explained(*each) for each in options]
@@ -44,7 +37,7 @@ def choose(selection: Selection, found: Retrieval, ruled: set[int]) -> None:
             f"Kept the confirmed items of a list in {items[0].candidate.mention.url}."
         )
     elif good:
-        selection.answers = [fit for fit in good if is_same_fact(fit.candidate, good[0].candidate)]
+        selection.answers = [fit for fit in good if _agrees(fit, good[0])]
         selection.related, selection.wanted = _beside.related(found, good[0])
         selection.problem = "" if selection.related else ALONE
     else:
@@ -54,6 +47,18 @@ def choose(selection: Selection, found: Retrieval, ruled: set[int]) -> None:
         selection.problem = _missing(found, selection)
     if selection.problem:
         selection.nearby = _nearby.questions(found.claims)
+
+
+def _agrees(spare: Fit, first: Fit) -> bool:
+    return is_same_fact(spare.candidate, first.candidate) or bool(
+        first.answer and spare.answer == first.answer
+    )
+
+
+def _liking(chance: float, option: Option) -> float:
+    """Of those that answer, the best is a whole sentence that holds widely, and that rules chose too."""
+    is_sentence = not option.is_cut and option.said.kind != "row"
+    return chance + _PLAIN * (option.is_ruled + is_sentence - option.fit.narrower)
 
 
 def _casts_doubt(query: Query, candidate: Candidate) -> bool:
@@ -76,7 +81,7 @@ def _missing(found: Retrieval, selection: Selection) -> str:
 def _explained(chance: float, option: Option, veto: str = "") -> str:
     fit = option.fit
     fate = (
-        "may answer"
+        "kept as an answer"
         if chance >= ENOUGH
         else f"dropped: {veto or fit.shortfall or 'it is not sure to answer'}"
     )

@@ -43,7 +43,9 @@ def options(query: Query, candidate: Candidate, ruled: set[int]) -> Iterator[Opt
 def veto(query: Query, option: Option) -> str | None:
     """Why it cannot answer, whatever a model makes of it."""
     fit = option.fit
-    if query.unknown or option.absent & (query.needed | query.named | _MUST_BE_SAID):
+    # In a short question, each rare word is the point.
+    rare = query.rare if len(query.subject) < _FEW_TERMS else frozenset()
+    if query.unknown or option.absent & (query.needed | query.named | _MUST_BE_SAID | rare):
         return "it does not name what the question does"
     asked = {"network", *scope.of_words(query.text).keys() & {"version"}} & query.scope.keys()
     if asked - fit.seconds[0].scope.keys():
@@ -73,7 +75,7 @@ def is_private(query: Query, mention: Indexed) -> bool:
 
 
 def singles_out(query: Query, mention: Indexed) -> bool:
-    names = query.needed | query.named | query.terms & mention.mechanisms
+    names = (query.needed | query.named) & query.rare | query.terms & mention.mechanisms
     known = mention.terms | mention.context | mention.nearby
     return not names.isdisjoint(known)
 

@@ -140,6 +140,12 @@ def test_code_overrules_the_model(models, a, b):
     assert not joined(a, b, models)
 
 
+def test_a_condition_in_a_lists_opening_line_holds_against_the_model(models):
+    assert confirmed({"a.md": page("a", FACT), "b.md": page("b", f"- {FACT}")}, models=models)
+    pages = {"a.md": page("a", FACT), "b.md": page("b", "When the relay is in test mode:", f"- {FACT}")}
+    assert not confirmed(pages, models=models)
+
+
 def test_the_models_join_no_false_pair(models):
     pairs = [
         *rows(DATA / "pairs.jsonl"),
