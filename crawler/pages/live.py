@@ -149,7 +149,7 @@ class LiveFetcher:
         recorded = await self._store.submit(history.record, self._store, found)
         if recorded.error or recorded.version_id is None:
             # Text that came and was held as suspect may mean that the page is no longer what it was.
-            raise FetchFailed(recorded.error or "it is gone", found.gone if found.error else Gone.MAYBE)
+            raise FetchFailed(recorded.error or "it is gone", Gone.MAYBE if found.suspect else found.gone)
         return self._page(recorded.url, recorded.version_id, fetched)
 
     def _visit(self, url: str, source: Source) -> Visit:

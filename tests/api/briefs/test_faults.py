@@ -147,13 +147,12 @@ def test_a_declared_copy_stands_in_while_its_original_rests(tmp_path):
 
         with asking(tmp_path, sources=sources) as ask:
             assert quoted(ask()) == {"repository", "docs"}
+            original.remove("http.md")
+            assert ask()["status"] == "fail"  # a copy of what is gone is lagging
             original.put("http.md", "", status=429)
             original.requests.clear()
             assert [quoted(ask()) for _ in range(10)] == [{"site", "docs"}] * 10
         assert len(original.requests) == 1
-        original.remove("http.md")
-        with asking(tmp_path, sources=sources) as ask:  # a copy of what is gone is lagging
-            assert ask()["status"] == "fail"
 
 
 def test_three_copies_of_one_page_confirm_nothing(tmp_path):
