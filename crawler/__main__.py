@@ -18,6 +18,7 @@ def _crawl(job: Message) -> list[Message]:
     from store.database import Store
 
     gc.freeze()
+    gc.set_threshold(20_000)  # the index is many small objects that all stay in use
     gc.enable()
     settings, sources = CrawlSettings(**job["crawl"]), [Source(**source) for source in job["sources"]]
     with Store(job["store"]) as store:

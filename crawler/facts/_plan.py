@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from heapq import nsmallest
 
 import xxhash
@@ -20,6 +20,7 @@ from crawler.text.passages import passages
 # Of one publisher's undeclared copies of a document, the first is read whole and the next for what it adds.
 _COPIES_KEPT = 2
 _SKETCH = 6
+_LIKENESSES_KEPT = 1200
 _SUBJECT = re.compile(r"(?i)x402|HTTP 402|Payment ?Requirements|Payment ?Payload")
 _MANY_PAGES = 10
 
@@ -52,7 +53,9 @@ class Plan:
         """`listed` has each page's address, source and version. `known` is from the last plan."""
         self._text_of = text_of
         self.sources = {url: source for url, source, _ in listed}
-        self.likeness = cache(lambda url: documents.likeness(url, text_of(url), sources))
+        self.likeness = lru_cache(_LIKENESSES_KEPT)(
+            lambda url: documents.likeness(url, text_of(url), sources)
+        )
         self._are_one = cache(lambda a, b: documents.are_one(self.likeness(a), self.likeness(b)))
         chains = {url: documents.originals(url, sources) for url in self.sources}
         addresses = {documents.address(url): url for url in sorted(chains, key=len, reverse=True)}
