@@ -11,6 +11,7 @@ import pytest
 from api import files
 from api.agents import server as mcp
 from api.briefs import routing
+from api.briefs._turns import MAX_WAITING
 from api.config.settings import Settings
 from api.http import limits, protocol
 from api.payment import wire
@@ -47,6 +48,7 @@ def test_the_reference_states_each_limit():
         "JSON strings, commas and brackets in a request": limits.MAX_BODY_PARTS,
         "Request line and headers": protocol.MAX_HEAD_BYTES,
         "Requests from one client": limits.DEFAULT_RATE,
+        "New x402 questions waiting to be read": MAX_WAITING,
         "Briefs being made at once": DEFAULTS.limits.briefs_in_flight,
         "Time for one brief": DEFAULTS.limits.brief_deadline,
         "Question": routing.MAX_LENGTH,

@@ -61,6 +61,7 @@ class Ordeal:
                 chains={"base": {"nodes": nodes}},
                 crawl={"every": "1s", "timeout": "10m"},
                 limits={"brief_deadline": 60},
+                models={"folder": "none"},
             )
             self._settings = load(self._config)
             self._revise()

@@ -22,7 +22,8 @@ def choose(selection: Selection, found: Retrieval, ruled: set[int]) -> None:
     shortlist, vetoed = _signals.shortlist(found, ruled)
     options = [(_odds.chance("answers", signals), option) for option, signals in shortlist]
     options.sort(key=lambda each: -each[0])
-    likely = [o.fit for chance, o in sorted(options, key=lambda each: -_liking(*each)) if chance >= ENOUGH]
+    liked = sorted(options, key=lambda each: -_liking(found.query, *each))
+    likely = [option.fit for chance, option in liked if chance >= ENOUGH]
     good = [fit for fit in likely if not fit.candidate.rival]
     top = _signals.standing(found)
     selection.explanation += [_explained(*each) for each in options]
@@ -55,10 +56,13 @@ def _agrees(spare: Fit, first: Fit) -> bool:
     )
 
 
-def _liking(chance: float, option: Option) -> float:
+def _liking(query: Query, chance: float, option: Option) -> float:
     """Of those that answer, the best is a whole sentence that holds widely, and that rules chose too."""
     is_sentence = not option.is_cut and option.said.kind != "row"
-    return chance + _PLAIN * (option.is_ruled + is_sentence - option.fit.narrower)
+    # The second passage narrows the claim too, and most of all to its network.
+    by_second = option.fit.seconds[0].scope.keys() - option.said.scope.keys() - query.scope.keys()
+    narrower = option.fit.narrower + 3 * ("network" in by_second) + len(by_second & {"scheme", "extension"})
+    return chance + _PLAIN * (option.is_ruled + is_sentence - narrower)
 
 
 def _casts_doubt(query: Query, candidate: Candidate) -> bool:

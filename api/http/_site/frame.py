@@ -11,9 +11,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
-from api.payment.settings import dollars
-from api.terminal import printable
-from schedules.wording import counted
+from api.http._templates import environment
 from store.errors import SecondsourceError
 
 if TYPE_CHECKING:
@@ -64,16 +62,6 @@ def _when(moment: str) -> Markup:
 
 @cache
 def _templates() -> "Environment":
-    import jinja2  # a service that only programs call never needs it
-
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("api.http._site"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        # A direction override in a question or a page would reorder the words around it.
-        finalize=lambda value: printable(value) if type(value) is str else value,
-    )
-    templates.filters.update(counted=counted, dollars=dollars, when=_when)
+    templates = environment("api.http._site")
+    templates.filters.update(when=_when)
     return templates

@@ -11,10 +11,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.routing import APIRoute
 
 from api.http import access
+from api.http._templates import environment
 from api.http.console import forms, wording
-from api.payment.settings import dollars
-from api.terminal import printable
-from schedules.wording import counted
 from store import reviews, runs
 from store.errors import SecondsourceError, StoreError
 
@@ -123,19 +121,9 @@ def _render(template: str, status: int, **values: Any) -> Response:
 
 @cache
 def _templates() -> "Environment":
-    import jinja2  # a service that only sells briefs never needs it
-
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("api.http.console"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        # A direction override in a page would reorder the words around it, an address included.
-        finalize=lambda value: printable(value) if type(value) is str else value,
-    )
+    templates = environment("api.http.console")
     for name in ("age", "ago", "digits", "duration", "host", "lines", "path", "share", "stamp"):
         templates.filters[name] = getattr(wording, name)
-    templates.filters.update(counted=counted, dollars=dollars, grouped="{:,}".format)
+    templates.filters.update(grouped="{:,}".format)
     templates.tests["web"] = wording.is_web
     return templates
