@@ -4,7 +4,6 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import ParamSpec, TypeVar
 
 from store.errors import SecondsourceError
@@ -14,14 +13,27 @@ MAX_WAITING = 64
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_thread = ThreadPoolExecutor(1, "briefs")
-_places = threading.BoundedSemaphore(MAX_WAITING)
+
+class Turns:
+    """One thread, and a bounded queue for it."""
+
+    def __init__(self, name: str, most: int, waiting: str) -> None:
+        """`waiting` says what waits, in words that follow their number."""
+        self._thread, self._places = ThreadPoolExecutor(1, name), threading.BoundedSemaphore(most)
+        self._full = f"{most} {waiting}, which is the limit"
+
+    async def __call__(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        if not self._places.acquire(blocking=False):
+            raise overloaded(self._full)
+        job = self._thread.submit(work, *args, **kwargs)
+        job.add_done_callback(lambda _: self._places.release())
+        return await asyncio.wrap_future(job)
 
 
-async def in_turn(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    if not _places.acquire(blocking=False):
-        message = f"{MAX_WAITING} questions are waiting to be read, which is the limit; try again shortly."
-        raise SecondsourceError("overloaded", message, status=503, headers={"Retry-After": "5"})
-    job = _thread.submit(partial(work, *args, **kwargs))
-    job.add_done_callback(lambda _: _places.release())
-    return await asyncio.wrap_future(job)
+def overloaded(why: str) -> SecondsourceError:
+    return SecondsourceError(
+        "overloaded", f"{why}; try again shortly.", status=503, headers={"Retry-After": "5"}
+    )
+
+
+in_turn = Turns("briefs", MAX_WAITING, "questions are waiting to be read")

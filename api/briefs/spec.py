@@ -8,6 +8,7 @@ from contextlib import suppress
 from api.briefs._needs import Service
 from api.briefs._selecting import selected
 from api.briefs._turns import in_turn
+from api.briefs.answers._selection import in_conflict
 from api.briefs.answers.candidates import Indexed, Second
 from api.briefs.answers.fit import Fit
 from api.briefs.answers.related import is_same_fact
@@ -141,7 +142,7 @@ async def _prove(selection: Selection, pages: LivePages, draft: Draft) -> None:
                     option, pages
                 )
             except Disputed as dispute:
-                outcome = f"Current documents conflict on this: {dispute}."
+                outcome = in_conflict(dispute)
                 if option is now[0]:
                     note = f"Documents conflict: {dispute}."
                     draft.claims = [

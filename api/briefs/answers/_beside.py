@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from api.briefs.answers._options import is_private
+from api.briefs.answers._options import applying, is_private
 from api.briefs.answers._retrieval import Retrieval
-from api.briefs.answers.candidates import Candidate, Indexed, Second
+from api.briefs.answers.candidates import Candidate, Indexed
 from api.briefs.answers.fit import Fit, fit_of
 from api.briefs.answers.question import Query
 from api.briefs.answers.related import is_same_fact
-from crawler.reading import _cuts, _odds, lexicon, scope
+from crawler.reading import _cuts, _odds, lexicon
 from crawler.reading._odds import Signals
 from crawler.reading._vectors import cosine
-from crawler.reading.scope import Scope
 from store import facts
 
 _BEARS = 0.8  # the least chance that a further claim is on the subject
@@ -49,7 +48,7 @@ def beside(found: Retrieval, answer: Fit) -> Iterator[tuple[Fit, Signals]]:
     where = {**query.scope, **answer.seconds[0].scope}
     total = sum(query.weights[term] for term in query.subject) or 1
     for candidate in {each.mention.id: each for each in (*found.claims, *neighbours)}.values():
-        seconds = _applying(candidate.seconds or candidate.likely, where)
+        seconds = applying(candidate.seconds or candidate.likely, where)
         if not seconds or candidate.rival or is_same_fact(candidate, answer.candidate):
             continue
         theirs = candidate.mention.cut_to(seconds[0].text or candidate.mention.text)
@@ -101,7 +100,7 @@ def items(found: Retrieval, answers: list[Fit]) -> list[Fit]:
 def _items(found: Retrieval, place: tuple[str, tuple[str, ...], str, str]) -> list[Fit]:
     on_page = found.index.load(facts.confirmed_on(found.index.store, place[0]))
     members = sorted((c for c in on_page if _place(c.mention) == place), key=lambda c: c.mention.offset)
-    fits = (Fit(c, _applying(c.seconds or c.likely, found.query.scope), 0) for c in members if not c.rival)
+    fits = (Fit(c, applying(c.seconds or c.likely, found.query.scope), 0) for c in members if not c.rival)
     return [f for f in fits if f.seconds and not is_private(found.query, f.candidate.mention)]
 
 
@@ -128,9 +127,3 @@ def _as_text(members: list[Fit]) -> str:
 
 def _place(mention: Indexed) -> tuple[str, tuple[str, ...], str, str]:
     return mention.url, mention.headings, mention.lead, mention.kind
-
-
-def _applying(seconds: list[Second], where: Scope) -> list[Second]:
-    """First those that narrow the claim least."""
-    applying = (second for second in seconds if scope.shared(second.scope, where) is not None)
-    return sorted(applying, key=lambda second: len(second.scope.keys() - where.keys() - {"version"}))

@@ -3,7 +3,7 @@
 from api.briefs.answers import _beside, _nearby, _signals
 from api.briefs.answers._options import Option
 from api.briefs.answers._retrieval import Retrieval
-from api.briefs.answers._selection import ALONE, NO_ANSWER, ONE_DOCUMENT, Selection
+from api.briefs.answers._selection import ALONE, NO_ANSWER, ONE_DOCUMENT, Selection, in_conflict, unmentioned
 from api.briefs.answers.candidates import Candidate
 from api.briefs.answers.fit import Fit, fit_of
 from api.briefs.answers.question import Query
@@ -31,7 +31,7 @@ def choose(selection: Selection, found: Retrieval, ruled: set[int]) -> None:
     leading = (*top[:1], *(fit.candidate for fit in likely[:1]))
     if disputed := next((c for c in leading if (_casts_doubt(found.query, c) if good else c.rival)), None):
         selection.unconfirmed = disputed
-        selection.problem = f"Current documents conflict on this: {disputed.dispute}."
+        selection.problem = in_conflict(disputed.dispute)
     elif items := _beside.items(found, good[:1]):
         selection.answers, selection.related, selection.wanted = items[:1], items[1:], len(items) - 1
         selection.explanation.append(
@@ -74,7 +74,7 @@ def _casts_doubt(query: Query, candidate: Candidate) -> bool:
 def _missing(found: Retrieval, selection: Selection) -> str:
     best = selection.unconfirmed
     if found.query.unknown:
-        return f"The documents do not mention {', '.join(map(repr, found.query.unknown))}."
+        return unmentioned(found.query.unknown)
     if best is None:
         return NO_ANSWER
     if best.likely or found.ranks([best.mention])[0] < _ANSWERS:

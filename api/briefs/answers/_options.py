@@ -9,6 +9,7 @@ from api.briefs.answers.fit import Fit, fit_of, where_asked
 from api.briefs.answers.question import Query
 from api.briefs.answers.question_words import KIND_WORDS, SHAPES
 from crawler.reading import lexicon, scope
+from crawler.reading.scope import Scope
 
 _FEW_TERMS = 5
 _MUST_BE_SAID = lexicon.DECISIVE - lexicon.PARTIES | lexicon.terms("typescript python java rust")
@@ -80,11 +81,16 @@ def singles_out(query: Query, mention: Indexed) -> bool:
     return not names.isdisjoint(known)
 
 
+def applying(seconds: list[Second], where: Scope) -> list[Second]:
+    """First those that narrow the claim least."""
+    found = (second for second in seconds if scope.shared(second.scope, where) is not None)
+    return sorted(found, key=lambda second: len(second.scope.keys() - where.keys() - {"version"}))
+
+
 def _wordings(query: Query, candidate: Candidate) -> Iterator[list[Second]]:
-    asked = where_asked(query, candidate.mention)
-    by_text: dict[str | None, list[Second]] = {}
-    for second in candidate.likely:
-        if scope.shared(second.scope, asked) is not None and not is_private(query, candidate.mention):
-            by_text.setdefault(second.text, []).append(second)
-    for text in sorted(by_text, key=lambda text: -len(text or ""))[:2]:
-        yield sorted(by_text[text], key=lambda s: len(s.scope.keys() - asked.keys() - {"version"}))
+    if is_private(query, candidate.mention):
+        return
+    seconds = applying(candidate.likely, where_asked(query, candidate.mention))
+    texts = dict.fromkeys(second.text for second in candidate.likely if second in seconds)
+    for text in sorted(texts, key=lambda text: -len(text or ""))[:2]:
+        yield [second for second in seconds if second.text == text]

@@ -1,5 +1,6 @@
 """What the index offers for a question, before any page is fetched."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from api.briefs.answers.candidates import Candidate
@@ -8,6 +9,14 @@ from api.briefs.answers.fit import Fit
 NO_ANSWER = "No passage in the documents answers the question."
 ONE_DOCUMENT = "The best answer was found in one document only; no other could be shown to state the same."
 ALONE = "One confirmed fact answers the question, but no second one bears on it."
+
+
+def unmentioned(words: Iterable[str]) -> str:
+    return f"The documents do not mention {', '.join(map(repr, words))}."
+
+
+def in_conflict(reason: object) -> str:
+    return f"Current documents conflict on this: {reason}."
 
 
 @dataclass

@@ -132,14 +132,17 @@ class Index:
         return {term: count for term in terms for count in self._counts(term).values()}
 
     @cached_property
+    def _page_scopes(self) -> list[Scope]:
+        return [*map(scope.parse, facts.page_scopes(self.store))]
+
+    @cached_property
     def names(self) -> Names:
-        return Names(map(scope.parse, facts.page_scopes(self.store)))
+        return Names(self._page_scopes)
 
     @cached_property
     def versions(self) -> dict[str, int]:
         """How many pages are about each version as a whole."""
-        pages = map(scope.parse, facts.page_scopes(self.store))
-        return Counter(version for where in pages for version in where.get("version", ()))
+        return Counter(version for where in self._page_scopes for version in where.get("version", ()))
 
     @cached_property
     def vectors(self) -> "Vectors":

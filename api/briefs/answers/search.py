@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from api.briefs.answers import _nearby
-from api.briefs.answers._selection import ALONE, NO_ANSWER, ONE_DOCUMENT
+from api.briefs.answers._selection import ALONE, NO_ANSWER, ONE_DOCUMENT, in_conflict, unmentioned
 from api.briefs.answers._selection import Selection as Selection
 from api.briefs.answers.candidates import Candidate, Index, index_of
 from api.briefs.answers.fit import SPECIAL_CASE, Fit, fits
@@ -61,7 +61,7 @@ def _ranked(query: Query, index: Index, *, loosely: bool = False) -> tuple[list[
 
 def _by_rules(selection: Selection, query: Query, index: Index) -> None:
     if query.unknown:
-        selection.problem = f"The documents do not mention {', '.join(map(repr, query.unknown))}."
+        selection.problem = unmentioned(query.unknown)
         return
     confirmed, ranked = _ranked(query, index)
     _choose(selection, ranked)
@@ -92,7 +92,7 @@ def _choose(selection: Selection, ranked: list[Fit]) -> None:
     )
     if disputed:
         selection.unconfirmed = disputed.candidate
-        selection.problem = f"Current documents conflict on this: {disputed.candidate.dispute}."
+        selection.problem = in_conflict(disputed.candidate.dispute)
     elif not confirmed:
         selection.unconfirmed = best.candidate
         selection.problem = ONE_DOCUMENT

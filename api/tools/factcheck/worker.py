@@ -1,16 +1,15 @@
 """Run checks one at a time in a child process, which takes neither memory nor turns from briefs."""
 
-import asyncio
 import json
 import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from subprocess import PIPE, Popen
 from typing import Any
 
+from api.briefs._turns import Turns, overloaded
 from api.briefs.findings import Findings
 from api.tools.factcheck.request import parse
 from crawler.reading.settings import ModelSettings
@@ -21,24 +20,19 @@ MAX_WAITING = 32
 MAX_SECONDS = 120  # in the queue, and again in the child
 IDLE_SECONDS = 60  # then the child ends, and the model's memory is given back
 
-_thread = ThreadPoolExecutor(1, "factcheck")
-_places = threading.BoundedSemaphore(MAX_WAITING)
+_in_turn = Turns("factcheck", MAX_WAITING, "fact-checks are waiting")
 
 
 async def check_in_turn(value: Any, store: Store, models: ModelSettings | None = None) -> Findings:
     parse(value)
-    if not _places.acquire(blocking=False):
-        raise _overloaded(f"{MAX_WAITING} fact-checks are waiting, which is the limit")
     folder = models and models.folder and str(models.folder)
     job = {"value": value, "store": str(store.path.absolute()), "models": folder}
-    turn = _thread.submit(_check, job, time.monotonic())
-    turn.add_done_callback(lambda _: _places.release())
-    return await asyncio.wrap_future(turn)
+    return await _in_turn(_check, job, time.monotonic())
 
 
 def _check(job: dict[str, Any], queued_at: float) -> Findings:
     if time.monotonic() - queued_at > MAX_SECONDS:
-        raise _overloaded(f"Other fact-checks held this one up for over {MAX_SECONDS} s")
+        raise overloaded(f"Other fact-checks held this one up for over {MAX_SECONDS} s")
     reply = _child.ask(json.dumps(job))
     if not reply.endswith("\n"):
         message = f"The fact-check's process ended, or was stopped after {MAX_SECONDS} s; send less at once."
@@ -47,12 +41,6 @@ def _check(job: dict[str, Any], queued_at: float) -> Findings:
     if "error" in outcome:
         raise SecondsourceError(outcome.pop("error"), **outcome)
     return Findings.model_validate(outcome)
-
-
-def _overloaded(why: str) -> SecondsourceError:
-    return SecondsourceError(
-        "overloaded", f"{why}; try again shortly.", status=503, headers={"Retry-After": "5"}
-    )
 
 
 class _Child:

@@ -87,7 +87,7 @@ def test_bad_input_is_refused_by_name(stored, change, status, named):
 @pytest.mark.anyio
 async def test_checks_wait_off_the_event_loop_and_the_queue_is_bounded(store):
     release = threading.Event()
-    worker._thread.submit(release.wait)
+    worker._in_turn._thread.submit(release.wait)
     waiting = [asyncio.create_task(worker.check_in_turn(FEE, store)) for _ in range(worker.MAX_WAITING)]
     try:
         await asyncio.sleep(0)
