@@ -13,6 +13,7 @@ from api.briefs.answers.candidates import Indexed, Second
 from api.briefs.answers.fit import Fit
 from api.briefs.answers.related import is_same_fact
 from api.briefs.answers.search import Selection
+from api.briefs.contract import MAX_CLAIMS
 from api.briefs.model import Claim, Draft
 from api.briefs.quoting import Disputed, LivePages
 from crawler.facts import documents
@@ -187,7 +188,7 @@ def _choose(answers: list[_Option], related: list[_Option], wanted: int, pages: 
     for option in others:
         urls = {mention.url for each in (*chosen, option) for mention in _mentions(each)}
         if (
-            len(chosen) <= wanted
+            len(chosen) < min(1 + wanted, MAX_CLAIMS)
             and len(urls) <= _MOST_PAGES
             and all(map(pages.costs_no_wait, _mentions(option)))
             and not any(is_same_fact(option[0].candidate, fit.candidate) for fit, _ in chosen)

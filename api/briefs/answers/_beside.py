@@ -17,7 +17,6 @@ from store import facts
 _BEARS = 0.8  # the least chance that a further claim is on the subject
 _NEEDED = 0.15  # for the one that a brief cannot do without
 _NEIGHBOURS = 12
-_MOST = 7
 _LISTS = 4
 _LIST_ANSWERS = 2  # the least rank of a list that answers as a whole
 _ASKS_FOR_STEPS = re.compile(
@@ -37,7 +36,7 @@ def related(found: Retrieval, answer: Fit) -> tuple[list[Fit], int]:
         if fit.score >= _BEARS and not any(is_same_fact(fit.candidate, other) for other in shown):
             shown.append(fit.candidate)
     good = [fit for fit in kept if fit.score >= _BEARS]
-    return (good if len(shown) > 1 else kept), min(max(len(shown), 1), _MOST)
+    return (good if len(shown) > 1 else kept), max(len(shown), 1)
 
 
 def beside(found: Retrieval, answer: Fit) -> Iterator[tuple[Fit, Signals]]:
