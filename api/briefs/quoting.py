@@ -113,6 +113,8 @@ class LivePages:
             quote = self.quote(mention)
             if quote is None:
                 return f"A quote no longer stands in {mention.url}."
+            if original := self._changed_original(mention):
+                return f"{mention.url} is a copy of {original}, which has changed."
             if any(map(_context.casts_doubt, self.news_around(mention))):
                 return f"New text around a quote in {mention.url} casts doubt on it."
             quotes.append(quote)
@@ -208,6 +210,14 @@ class LivePages:
         """The configuration may have changed since the index was built."""
         declared = {documents.declared_document(quote.url, self._sources) for quote in quotes}
         return len(declared) < 2 or (tier == "official") != all(quote.official_url for quote in quotes)
+
+    def _changed_original(self, mention: Indexed) -> str | None:
+        """An index from before the upgrade quotes copies, which may lag once their original has changed."""
+        for url in mention.page.originals.split():
+            now, indexed = snapshots.snapshot(self._store, url), facts.page(self._store, url)
+            if now is None or indexed is None or now.version_id != indexed.version_id:
+                return url
+        return None
 
     def _check_rivals(self, claim: Indexed) -> None:
         if self._changed and claim.url in self.pages:

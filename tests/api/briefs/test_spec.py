@@ -94,6 +94,13 @@ async def test_it_abstains_says_why_and_does_not_pad(service, question, reason, 
     assert [claim.text for claim in brief.claims] == shown
 
 
+async def test_an_older_index_quotes_no_copy_whose_original_has_gone(service, crawled_once):
+    with service.store.write() as db:
+        db.conn.execute("UPDATE fact_pages SET originals = ?", [f"{crawled_once[0].url}/gone.md"])
+    brief = await service.briefs.answer(ASKED)
+    assert brief.status == "fail" and "is a copy of" in " ".join(brief.fail_reasons)
+
+
 async def test_a_conflict_shows_both_sides(service):
     brief = await service.briefs.answer("How long until an x402 lease expires?")
     assert "conflict" in brief.fail_reasons[0]
